@@ -1,0 +1,50 @@
+# One static library per code folder, and what each may use.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+foreach(package nettle gmp raptor2 redland libpcre2-8 jansson yaml-0.1 expat
+                OpenCL)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
+endforeach()
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+
+# Builds the C files of `folder` as the target gkg_<name>.
+function(gkg_module name folder)
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  list(TRANSFORM ARG_USES PREPEND gkg_)
+  if(sources)
+    add_library(gkg_${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(gkg_${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  string(REGEX REPLACE "/.*" "" top ${folder})
+  target_include_directories(gkg_${name} ${scope} ${PROJECT_SOURCE_DIR}/${top}
+                             ${PROJECT_SOURCE_DIR}/${top}/include)
+  target_link_libraries(gkg_${name} ${scope} ${ARG_USES} ${ARG_LIBRARIES})
+endfunction()
+
+gkg_module(base reasoner/base LIBRARIES PkgConfig::nettle m)
+gkg_module(store reasoner/store USES base LIBRARIES PkgConfig::gmp)
+gkg_module(io reasoner/io USES store
+           LIBRARIES PkgConfig::raptor2 Threads::Threads)
+gkg_module(redland reasoner/redland USES io LIBRARIES PkgConfig::redland)
+gkg_module(join reasoner/join USES store
+           LIBRARIES PkgConfig::libpcre2-8 ${UNISTRING_LIBRARY})
+gkg_module(sparql reasoner/sparql USES join)
+gkg_module(infer reasoner/infer USES sparql)
+gkg_module(proof reasoner/proof USES infer)
+gkg_module(graph reasoner/graph USES proof redland)
+
+gkg_module(common probes/common USES store
+           LIBRARIES PkgConfig::jansson PkgConfig::yaml-0.1 PkgConfig::expat)
+gkg_module(opencl probes/opencl USES common LIBRARIES PkgConfig::OpenCL)
+gkg_module(nvml probes/nvml USES common LIBRARIES ${CMAKE_DL_LIBS})
+gkg_module(sysfs probes/sysfs USES common)
+gkg_module(import probes/import USES common)
+gkg_module(live probes/live USES opencl nvml sysfs)
+
+gkg_module(jobs app/jobs USES common)
+gkg_module(actions app/actions USES graph live import jobs)
+gkg_module(report app/report USES actions)
