@@ -53,11 +53,15 @@ static bool grow(GkgTuples *set) {
   return true;
 }
 
+GkgStatus gkg_tuples_reserve(GkgTuples *set, GkgError *error) {
+  return set->count < set->slot_count / 2 || grow(set)
+             ? GKG_OK
+             : GKG_OUT_OF_MEMORY(error);
+}
+
 GkgStatus gkg_tuples_add(GkgTuples *set, const uint32_t *tuple,
                          uint32_t *position, GkgError *error) {
-  if (set->count >= set->slot_count / 2 && !grow(set)) {
-    return GKG_OUT_OF_MEMORY(error);
-  }
+  GKG_TRY(gkg_tuples_reserve(set, error));
   uint32_t *slot = locate(set, tuple);
   if (!*slot) {
     for (uint32_t i = 0; i < set->width; ++i) {

@@ -23,6 +23,9 @@ typedef struct {
 GKG_NODISCARD GkgStatus gkg_tuples_add(GkgTuples *set, const uint32_t *tuple,
                                        uint32_t *position, GkgError *error);
 
+/// Makes sure that the next addition cannot fail.
+GKG_NODISCARD GkgStatus gkg_tuples_reserve(GkgTuples *set, GkgError *error);
+
 /// The position of `tuple`, or GKG_NOT_FOUND.
 uint32_t gkg_tuples_find(const GkgTuples *set, const uint32_t *tuple);
 
