@@ -18,7 +18,8 @@ void gkg_buffer_add(GkgBuffer *buffer, const void *bytes, size_t length);
 void gkg_buffer_add_text(GkgBuffer *buffer, const char *text);
 void gkg_buffer_add_char(GkgBuffer *buffer, char byte);
 void gkg_buffer_add_utf8(GkgBuffer *buffer, uint32_t code_point);
-GKG_PRINTF(2) void gkg_buffer_printf(GkgBuffer *buffer, const char *format, ...);
+GKG_PRINTF(2)
+void gkg_buffer_printf(GkgBuffer *buffer, const char *format, ...);
 
 /// Makes room for `extra` more bytes and a NUL.
 bool gkg_buffer_reserve(GkgBuffer *buffer, size_t extra);

@@ -72,7 +72,8 @@ void gkg_error_point(GkgError *error, const char *text, size_t length,
     --to;
   }
   for (size_t i = from; i < to; ++i) {
-    error->excerpt[i - from] = (char)(text[i] >= 0 && text[i] < ' ' ? ' ' : text[i]);
+    error->excerpt[i - from] =
+        (char)(text[i] >= 0 && text[i] < ' ' ? ' ' : text[i]);
   }
   error->excerpt[to - from] = '\0';
   error->caret = count_characters(text, from, offset) + 1;

@@ -24,10 +24,9 @@
 
 /// Appends the last argument and evaluates to a GkgStatus.
 #define GKG_PUSH(vector, error, ...)                                           \
-  (GKG_RESERVE(vector, 1)                                                      \
-       ? ((vector).items[(vector).count] = (__VA_ARGS__), ++(vector).count,    \
-          GKG_OK)                                                              \
-       : GKG_OUT_OF_MEMORY(error))
+  (GKG_RESERVE(vector, 1) ? ((vector).items[(vector).count] = (__VA_ARGS__),   \
+                             ++(vector).count, GKG_OK)                         \
+                          : GKG_OUT_OF_MEMORY(error))
 
 /// Returns the larger array, or `items` with `capacity` unchanged on failure.
 void *gkg_vector_grow(void *items, size_t *capacity, size_t needed,

@@ -43,8 +43,8 @@ void gkg_plan_free(GkgPlan *plan);
 
 /// Sends the join of `row` with the pattern's solutions to the sink. `row` has
 /// the seeded variables bound and the others GKG_ANY, and is left that way.
-/// Seeds only narrow the work: a FILTER or MINUS sees one only where the pattern
-/// itself would have bound it.
+/// Seeds only narrow the work: a FILTER or MINUS sees one only where the
+/// pattern itself would have bound it.
 GKG_NODISCARD GkgStatus gkg_plan_run(GkgPlan *plan, const GkgRun *run,
                                      GkgTerm *row);
 

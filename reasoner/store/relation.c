@@ -4,7 +4,7 @@
 
 enum {
   FIRST_SLOTS = 8,
-  AHEAD = 16,           ///< Pairs between a prefetch and its use.
+  AHEAD = 16, ///< Pairs between a prefetch and its use.
   LEAST_TO_COMPACT = 64,
   SKETCH_BITS = 10,
 };

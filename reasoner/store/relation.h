@@ -64,9 +64,9 @@ static inline uint32_t *gkg_relation_slot(const GkgRelation *relation,
   const uint32_t tag = (uint32_t)(hash >> 32) & ~mask;
   for (uint32_t at = (uint32_t)hash & mask;; at = (at + 1) & mask) {
     const uint32_t held = relation->slots[at];
-    if (!held || ((held & ~mask) == tag &&
-                  memcmp(&relation->rows[(held & mask) - 1], &pair,
-                         sizeof pair) == 0)) {
+    if (!held ||
+        ((held & ~mask) == tag &&
+         memcmp(&relation->rows[(held & mask) - 1], &pair, sizeof pair) == 0)) {
       return &relation->slots[at];
     }
   }

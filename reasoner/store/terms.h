@@ -51,7 +51,8 @@ static inline const char *gkg_terms_text(const GkgTerms *terms, GkgTerm term) {
 /// The term spelled out. Its strings last as long as the table.
 GkgNode gkg_terms_node(const GkgTerms *terms, GkgTerm term);
 
-/// Interns `node`. Lexical forms are kept as they are. GKG_ABSENT gives GKG_ANY.
+/// Interns `node`. Lexical forms are kept as they are. GKG_ABSENT gives
+/// GKG_ANY.
 GKG_NODISCARD GkgStatus gkg_terms_add(GkgTerms *terms, GkgNode node,
                                       GkgTerm *term, GkgError *error);
 

@@ -53,12 +53,9 @@ GKG_API GKG_NODISCARD GkgStatus gkg_graph_load(GkgGraph *graph,
                                                GkgError *error);
 
 /// As gkg_graph_load, from RDF in UTF-8. The base IRI is the source's.
-GKG_API GKG_NODISCARD GkgStatus gkg_graph_load_rdf(GkgGraph *graph,
-                                                   const GkgSource *source,
-                                                   const char *text,
-                                                   size_t length,
-                                                   GkgSyntax syntax,
-                                                   GkgError *error);
+GKG_API GKG_NODISCARD GkgStatus
+gkg_graph_load_rdf(GkgGraph *graph, const GkgSource *source, const char *text,
+                   size_t length, GkgSyntax syntax, GkgError *error);
 
 /// Withdraws all that a source asserts. An unknown source is no error.
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_drop(GkgGraph *graph,
