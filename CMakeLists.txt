@@ -9,6 +9,7 @@ endif()
 include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 if(BUILD_TESTING)
