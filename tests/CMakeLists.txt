@@ -1,4 +1,6 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET GLOBAL cmocka)
+# The system's Python comes first: it is the one with the packaged modules.
+find_program(GPUKG_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # Makes each test_*.c of `folder` a cmocka program, tested as <folder>/<name>.
 # The folder's other C files are helpers, linked into each.

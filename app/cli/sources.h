@@ -1,0 +1,40 @@
+// The options that say where facts come from, and the graph that they give.
+#ifndef GKG_CLI_SOURCES_H
+#define GKG_CLI_SOURCES_H
+
+#include "cli/command.h"
+
+#include <gkg/probe.h>
+
+/// --data, --named, --host, --rules, --live, --as-of and --probe-timeout.
+extern const GkgOptionGroup gkg_source_options;
+
+/// --timeout and --max-memory. Goes with gkg_source_options.
+extern const GkgOptionGroup gkg_limit_options;
+
+/// --bare, for commands that make sense without the ontology.
+extern const GkgOptionGroup gkg_bare_options;
+
+/// Sets `call->graph` to a graph of the ontology, the rules and the facts that
+/// the options name. The call owns it.
+GKG_NODISCARD GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error);
+
+/// As gkg_call_open_graph, but without facts.
+GKG_NODISCARD GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error);
+
+/// Whether gkg_call_open_graph probes this machine.
+bool gkg_call_probes(const GkgCall *call);
+
+/// The probe's options, as far as --probe-timeout sets them.
+GKG_NODISCARD GkgStatus gkg_call_probe_options(const GkgCall *call,
+                                               GkgProbeOptions *options,
+                                               GkgError *error);
+
+/// Shows the graph's blocked statements on standard error, unless
+/// `call->blocks_reported`. main() calls this after a command.
+GKG_NODISCARD GkgStatus gkg_call_report_blocks(GkgCall *call, GkgError *error);
+
+/// Writes a note to standard error. Fits the `note` of a GkgSink.
+void gkg_note_write(void *unused, const char *text);
+
+#endif

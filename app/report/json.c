@@ -1,0 +1,53 @@
+#include "report/json.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+json_t *gkg_json_text(const char *text) {
+  if (!text) {
+    return json_null();
+  }
+  GkgBuffer clean = {0};
+  for (size_t left = strlen(text); left;) {
+    size_t used = gkg_utf8_valid_length(text, left);
+    gkg_buffer_add(&clean, text, used);
+    if (used < left) {
+      gkg_buffer_add_utf8(&clean, 0xfffd);
+      ++used;
+    }
+    text += used;
+    left -= used;
+  }
+  json_t *value = clean.failed ? NULL : json_string(gkg_buffer_text(&clean));
+  gkg_buffer_free(&clean);
+  return value;
+}
+
+json_t *gkg_json_append(json_t *array, json_t *item) {
+  if (json_array_append_new(array, item) != 0) {
+    json_decref(array);
+    return NULL;
+  }
+  return array;
+}
+
+json_t *gkg_json_set(json_t *object, const char *key, json_t *value) {
+  if (json_object_set_new(object, key, value) != 0) {
+    json_decref(object);
+    return NULL;
+  }
+  return object;
+}
+
+GkgStatus gkg_json_write(json_t *value, FILE *stream, GkgError *error) {
+  // Fifteen digits print 0.9 as 0.9.
+  const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(15);
+  const bool written = value && json_dumpf(value, stream, flags) == 0;
+  json_decref(value);
+  if (!written && !ferror(stream)) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  fputc('\n', stream);
+  return GKG_OK;
+}

@@ -1,0 +1,96 @@
+#include "report/output.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uniwidth.h>
+
+enum { LINE_WIDTH = 80, ESCAPE_WIDTH = sizeof "\\x00" - 1 };
+
+GkgOutput gkg_output_for(FILE *stream) {
+  const char *no_colour = getenv("NO_COLOR");
+  const char *terminal = getenv("TERM");
+  const bool unwanted = (no_colour && no_colour[0]) ||
+                        (terminal && strcmp(terminal, "dumb") == 0);
+  return (GkgOutput){stream, !unwanted && isatty(fileno(stream))};
+}
+
+static void write_styled(GkgOutput out, GkgStyle style, const char *format,
+                         va_list arguments) {
+  static const char *const codes[] = {
+      [GKG_STYLE_STRONG] = "1",  [GKG_STYLE_FAINT] = "2",
+      [GKG_STYLE_GOOD] = "1;32", [GKG_STYLE_WARNING] = "1;33",
+      [GKG_STYLE_BAD] = "1;31",
+  };
+  char *text = NULL;
+  if (vasprintf(&text, format, arguments) < 0) {
+    fputs("(out of memory)", out.stream);
+    return;
+  }
+  const bool coloured = out.colour && codes[style];
+  if (coloured) {
+    fprintf(out.stream, "\033[%sm", codes[style]);
+  }
+  gkg_text_write_safe(out.stream, text);
+  if (coloured) {
+    fputs("\033[0m", out.stream);
+  }
+  free(text);
+}
+
+void gkg_output_text(GkgOutput out, GkgStyle style, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  write_styled(out, style, format, arguments);
+  va_end(arguments);
+}
+
+void gkg_output_line(GkgOutput out, GkgStyle style, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  write_styled(out, style, format, arguments);
+  va_end(arguments);
+  gkg_output_newline(out);
+}
+
+void gkg_output_newline(GkgOutput out) {
+  fputc('\n', out.stream);
+}
+
+static size_t measure(const char *text, size_t length) {
+  size_t width = 0;
+  for (size_t at = 0; at < length;) {
+    uint32_t code_point = 0;
+    const size_t size = gkg_utf8_decode(text + at, length - at, &code_point);
+    const int columns = size ? uc_width(code_point, "UTF-8") : -1;
+    width += columns < 0 ? ESCAPE_WIDTH : (size_t)columns;
+    at += size ? size : 1;
+  }
+  return width;
+}
+
+size_t gkg_output_width(const char *text) {
+  return measure(text, strlen(text));
+}
+
+void gkg_output_wrapped(GkgOutput out, size_t indent, const char *text) {
+  size_t column = indent;
+  for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
+    const size_t length = strcspn(text, " ");
+    const size_t width = measure(text, length);
+    if (column > indent && column + 1 + width > LINE_WIDTH) {
+      fprintf(out.stream, "\n%*s", (int)indent, "");
+      column = indent;
+    } else if (column > indent) {
+      fputc(' ', out.stream);
+      ++column;
+    }
+    gkg_output_text(out, GKG_STYLE_PLAIN, "%.*s", (int)length, text);
+    column += width;
+    text += length;
+  }
+  gkg_output_newline(out);
+}

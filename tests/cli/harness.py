@@ -1,0 +1,82 @@
+"""Runs the gpukg program for the command-line tests.
+
+CTest names the program in GPUKG. By hand:
+
+    GPUKG=build/gpukg /usr/bin/python3 tests/cli/test_query.py
+"""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+PROGRAM = Path(os.environ.get("GPUKG", ROOT / "build" / "gpukg")).resolve()
+
+PREFIXES = """\
+@prefix gpu: <https://w3id.org/gpukg/gpu#> .
+@prefix gkg: <https://w3id.org/gpukg/engine#> .
+@prefix rule: <https://w3id.org/gpukg/rule#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix sh: <http://www.w3.org/ns/shacl#> .
+@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+@prefix ex: <urn:example:> .
+"""
+
+needs_shared = unittest.skipUnless(SHARED.is_dir(), f"{SHARED} is absent")
+
+
+class CliTest(unittest.TestCase):
+    """Each test runs gpukg in a fresh folder, `self.folder`."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="gpukg-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name).resolve()
+
+    def write(self, name, content):
+        """Write text or bytes to a file, and return its name."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_text = isinstance(content, str)
+        path.write_bytes(content.encode() if is_text else content)
+        return name
+
+    def turtle(self, name, statements):
+        """Write a Turtle file whose first line declares PREFIXES."""
+        return self.write(name, PREFIXES.replace("\n", " ") + statements)
+
+    def gpukg(self, *arguments, status=0, stdin="", env=None):
+        """Run gpukg, and check its exit status unless that is None."""
+        inherited = {name: value for name, value in os.environ.items()
+                     if name not in ("GPUKG_STORE", "GPUKG_SERVER")}
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)], input=stdin, cwd=self.folder,
+            env={**inherited, **(env or {})}, capture_output=True,
+            encoding="utf-8", timeout=300)
+        shown = f"{done.args}\n{done.stdout[-4000:]}{done.stderr[-4000:]}"
+        self.assertNotRegex(done.stderr, "Sanitizer|runtime error:", shown)
+        if status is not None:
+            self.assertEqual(done.returncode, status, shown)
+        return done
+
+    def json(self, *arguments, **options):
+        """Run gpukg with --json, and return what it prints."""
+        return json.loads(self.gpukg(*arguments, "--json", **options).stdout)
+
+    def select(self, *arguments, **options):
+        """Run `gpukg query`, and return its rows as {variable: text}."""
+        done = self.gpukg("query", *arguments, "--results", "json", **options)
+        return [{name: term["value"] for name, term in row.items()}
+                for row in json.loads(done.stdout)["results"]["bindings"]]
+
+    def refused(self, *arguments, saying, **options):
+        """Check for exit 2, no output, and each text of `saying`."""
+        done = self.gpukg(*arguments, status=2, **options)
+        self.assertEqual(done.stdout, "")
+        for text in [saying] if isinstance(saying, str) else saying:
+            self.assertIn(text, done.stderr)
+        return done
