@@ -181,6 +181,7 @@ typedef struct {
 
 struct GkgPattern {
   GkgPatternKind kind;
+  bool given_only; ///< A triple pattern that skips derived facts.
   GkgAtom atom;
   GkgSlot slot;
   const GkgPath *path;

@@ -18,6 +18,9 @@ typedef struct {
   /// A triple pattern, reached through groups alone, whose variables are all
   /// seeded and which the caller knows to hold. May be NULL.
   const GkgPattern *known;
+  /// Leaves out the solutions that do not themselves bind every seeded
+  /// variable, as a rule that is run backwards from its head must.
+  bool exact;
 } GkgPlanRequest;
 
 /// Receives one solution. Any status but GKG_OK ends the run and is returned.
@@ -44,7 +47,8 @@ void gkg_plan_free(GkgPlan *plan);
 /// Sends the join of `row` with the pattern's solutions to the sink. `row` has
 /// the seeded variables bound and the others GKG_ANY, and is left that way.
 /// Seeds only narrow the work: a FILTER or MINUS sees one only where the
-/// pattern itself would have bound it.
+/// pattern itself would have bound it. A BIND that alone gives a seeded
+/// variable its value must succeed, and gkg:mint is then run backwards.
 GKG_NODISCARD GkgStatus gkg_plan_run(GkgPlan *plan, const GkgRun *run,
                                      GkgTerm *row);
 
