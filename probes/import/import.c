@@ -1,0 +1,46 @@
+#include "import/nvidia_smi.h"
+
+#include <gkg/import.h>
+
+typedef struct {
+  const char *name;
+  bool (*recognise)(const char *text, size_t length);
+  GkgStatus (*read)(const GkgReportInput *input, GkgEmitter *out);
+} ReportFormat;
+
+// The first format that recognises a text reads it.
+static const ReportFormat formats[] = {
+    {"nvidia-smi XML", gkg_smi_recognise, gkg_smi_read},
+    {"nvidia-smi text", gkg_smi_recognise_text, gkg_smi_refuse_text},
+};
+
+static const ReportFormat *find_format(const char *text, size_t length) {
+  for (size_t i = 0; length > 0 && i < GKG_COUNT(formats); ++i) {
+    if (formats[i].recognise(text, length)) {
+      return &formats[i];
+    }
+  }
+  return NULL;
+}
+
+const char *gkg_import_recognise(const char *text, size_t length) {
+  const ReportFormat *format = find_format(text, length);
+  return format ? format->name : NULL;
+}
+
+GkgStatus gkg_import(const GkgReportInput *input, const GkgSink *sink,
+                     GkgError *error) {
+  const ReportFormat *format = find_format(input->text, input->length);
+  GkgEmitter out = {.sink = sink, .error = error};
+  GkgStatus status = GKG_BAD_INPUT;
+  if (format) {
+    status = format->read(input, &out);
+  } else {
+    gkg_error_set(error, status, "not a report that gpukg can read");
+    gkg_error_help(error, GKG_SMI_HOW_TO_SAVE);
+  }
+  if (status != GKG_OK) {
+    gkg_error_at(error, input->name, 0);
+  }
+  return status;
+}

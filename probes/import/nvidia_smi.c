@@ -1,0 +1,487 @@
+// Turns a snapshot from nvidia-smi into facts about a host and its devices.
+#include "import/nvidia_smi.h"
+
+#include <strings.h>
+
+typedef struct {
+  GkgEmitter *out;
+  const GkgReportInput *input;
+  const GkgSmiSnapshot *snapshot;
+  const char *host; ///< Its IRI.
+  bool complete; ///< Every attached card is listed, so positions are indices.
+} Report;
+
+typedef enum {
+  TEXT,
+  COUNT,
+  MEBIBYTES,
+  MEGAHERTZ,
+  PERCENT,
+  DEGREES,
+  WATTS
+} Form;
+
+/// Drivers move and rename elements; the first path with a value is used.
+typedef struct {
+  const char *property;
+  Form form;
+  const char *paths[6];
+} Field;
+
+static const Field shared_with_slices[] = {
+    {GPU("model"), TEXT, {"product_name"}},
+    {GPU("architectureName"), TEXT, {"product_architecture"}},
+    {GPU("computeMode"), TEXT, {"compute_mode"}},
+};
+
+static const Field memory_fields[] = {
+    {GPU("memoryCapacity"), MEBIBYTES, {"total"}},
+    {GPU("reservedMemory"), MEBIBYTES, {"reserved"}},
+    {GPU("usedMemory"), MEBIBYTES, {"used"}},
+    {GPU("freeMemory"), MEBIBYTES, {"free"}},
+};
+
+static const Field card_fields[] = {
+    {GPU("clockMHz"), MEGAHERTZ, {"max_clocks/sm_clock"}},
+    {GPU("utilisation"), PERCENT, {"utilization/gpu_util"}},
+    {GPU("memoryUtilisation"), PERCENT, {"utilization/memory_util"}},
+    {GPU("temperature"), DEGREES, {"temperature/gpu_temp"}},
+    {GPU("powerState"), TEXT, {"performance_state"}},
+    {GPU("powerDraw"),
+     WATTS,
+     {"gpu_power_readings/power_draw", "gpu_power_readings/average_power_draw",
+      "gpu_power_readings/instant_power_draw", "power_readings/power_draw"}},
+    {GPU("powerLimit"),
+     WATTS,
+     {"gpu_power_readings/current_power_limit",
+      "gpu_power_readings/gpu_ceiling_power_limit/current_power_limit",
+      "power_readings/enforced_power_limit", "power_readings/power_limit"}},
+};
+
+static const Field slice_fields[] = {
+    {GPU("gpuInstance"), COUNT, {"gpu_instance_id"}},
+    {GPU("computeInstance"), COUNT, {"compute_instance_id"}},
+    {GPU("computeUnits"),
+     COUNT,
+     {"device_attributes/shared/multiprocessor_count"}},
+    {GPU("uncorrectedErrors"),
+     COUNT,
+     {"ecc_error_count/volatile_count/sram_uncorrectable"}},
+};
+
+static const Field health_flags[] = {
+    {GPU("remapPending"), TEXT, {"remapped_rows/remapped_row_pending"}},
+    {GPU("remapFailed"), TEXT, {"remapped_rows/remapped_row_failure"}},
+    {GPU("retirementPending"),
+     TEXT,
+     {"retired_pages/pending_retirement", "retired_pages/pending_blacklist"}},
+};
+
+static bool says(const GkgXml *element, const char *text) {
+  return element && strcasecmp(element->text, text) == 0;
+}
+
+static const GkgXml *find_value(const GkgXml *parent, const Field *field) {
+  for (const char *const *path = field->paths; *path; ++path) {
+    const GkgXml *element = gkg_xml_find(parent, *path);
+    if (gkg_smi_has_value(element)) {
+      return element;
+    }
+  }
+  return NULL;
+}
+
+static bool read_count(GkgEmitter *out, const GkgXml *element,
+                       uint64_t *count) {
+  int64_t thousandths = 0;
+  const bool known = gkg_smi_read_number(out, element, "", &thousandths);
+  *count = (uint64_t)thousandths / 1000;
+  return known;
+}
+
+static void emit_value(GkgEmitter *out, const char *subject,
+                       const char *property, Form form, const GkgXml *element) {
+  static const char *const units[] = {
+      [COUNT] = "",    [MEBIBYTES] = "MiB", [MEGAHERTZ] = "MHz",
+      [PERCENT] = "%", [DEGREES] = "C",     [WATTS] = "W"};
+  int64_t value = 0;
+  if (!element) {
+    return;
+  }
+  out->line = element->line;
+  if (form == TEXT) {
+    gkg_emit_text(out, subject, property, element->text);
+  } else if (!gkg_smi_read_number(out, element, units[form], &value)) {
+    return;
+  } else if (form == MEBIBYTES) {
+    gkg_emit_integer(out, subject, property, ((uint64_t)value << 20) / 1000);
+  } else if (form == WATTS || value < 0 || value % 1000 != 0) {
+    gkg_emit_decimal(out, subject, property, value);
+  } else {
+    gkg_emit_integer(out, subject, property, (uint64_t)value / 1000);
+  }
+}
+
+static void emit_fields(GkgEmitter *out, const char *device,
+                        const GkgXml *parent, const Field *fields,
+                        size_t count) {
+  for (const Field *field = fields; field < fields + count; ++field) {
+    emit_value(out, device, field->property, field->form,
+               find_value(parent, field));
+  }
+}
+
+static const GkgXml *find_memory(const GkgXml *device) {
+  static const char *const names[] = {"fb_memory_usage",
+                                      "shared_fb_memory_usage", "memory_usage"};
+  const GkgXml *memory = NULL;
+  for (size_t i = 0; !memory && i < GKG_COUNT(names); ++i) {
+    memory = gkg_xml_find(device, names[i]);
+  }
+  return memory;
+}
+
+static void emit_memory(GkgEmitter *out, const char *device,
+                        const GkgXml *element) {
+  const GkgXml *memory = find_memory(element);
+  // No card has no memory: zeros stand for figures that the driver lacks.
+  if (!says(gkg_xml_find(memory, "total"), "0 MiB")) {
+    emit_fields(out, device, memory, memory_fields, GKG_COUNT(memory_fields));
+  }
+}
+
+static void emit_flag(GkgEmitter *out, const char *device, const char *property,
+                      uint32_t line, bool value) {
+  out->line = line;
+  gkg_emit_boolean(out, device, property, value);
+}
+
+static const GkgXml *find_saying(const GkgXml *top, const char *text) {
+  const GkgXml *element = top;
+  while (element && !strcasestr(element->text, text)) {
+    element = gkg_xml_following(element, top);
+  }
+  return element;
+}
+
+// Each of the next functions gives the line of its answer, or 0 without one.
+
+static uint32_t emit_lost(GkgEmitter *out, const char *device,
+                          const GkgSmiCard *card) {
+  const GkgXml *sign = find_saying(card->element, "GPU is lost");
+  // Healthy cards give this error for minor fields, but never for their memory.
+  const GkgXml *total = gkg_xml_find(find_memory(card->element), "total");
+  if (!sign && total) {
+    sign = find_saying(total, "Unknown Error");
+  }
+  const uint32_t line = sign ? sign->line : card->unreachable_line;
+  if (line) {
+    emit_flag(out, device, GPU("lost"), line, true);
+  }
+  return line;
+}
+
+static uint32_t emit_reset(GkgEmitter *out, const char *device,
+                           const GkgXml *card) {
+  static const char *const paths[] = {
+      "gpu_recovery_action", "gpu_reset_status/reset_required",
+      "gpu_reset_status/drain_and_reset_recommended"};
+  const GkgXml *asked = find_saying(card, "GPU requires reset");
+  const GkgXml *denied = NULL;
+  for (size_t i = 0; !asked && i < GKG_COUNT(paths); ++i) {
+    const GkgXml *answer = gkg_xml_find(card, paths[i]);
+    if (says(answer, "None") || says(answer, "No")) {
+      denied = answer;
+    } else if (says(answer, "Yes") || find_saying(answer, "Reset") ||
+               find_saying(answer, "Reboot")) {
+      asked = answer;
+    }
+  }
+  const GkgXml *answer = asked ? asked : denied;
+  if (answer) {
+    emit_flag(out, device, GPU("resetRequired"), answer->line, asked != NULL);
+  }
+  return answer ? answer->line : 0;
+}
+
+static uint32_t emit_errors(GkgEmitter *out, const char *device,
+                            const GkgXml *card) {
+  const GkgXml *counters = gkg_xml_find(card, "ecc_errors/volatile");
+  const GkgXml *older_total = gkg_xml_find(counters, "double_bit/total");
+  uint64_t sum = 0;
+  uint32_t line = read_count(out, older_total, &sum) ? older_total->line : 0;
+  GKG_XML_EACH(counter, counters) {
+    uint64_t count = 0;
+    if (strstr(counter->name, "uncorrectable") &&
+        read_count(out, counter, &count)) {
+      line = sum == 0 ? counter->line : line;
+      sum += count;
+    }
+  }
+  if (line) {
+    out->line = line;
+    gkg_emit_integer(out, device, GPU("uncorrectedErrors"), sum);
+  }
+  return line;
+}
+
+static uint32_t emit_throttling(GkgEmitter *out, const char *device,
+                                const GkgXml *card) {
+  static const char infix[] = "_reason_";
+  const GkgXml *reasons = gkg_xml_find(card, "clocks_event_reasons");
+  if (!reasons) {
+    reasons = gkg_xml_find(card, "clocks_throttle_reasons");
+  }
+  uint32_t line = 0;
+  GKG_XML_EACH(reason, reasons) {
+    const char *name = strstr(reason->name, infix);
+    if (name && says(reason, "Active")) {
+      out->line = line = reason->line;
+      gkg_emit_text(out, device, GPU("throttleReason"), name + strlen(infix));
+    } else if (says(reason, "Not Active")) {
+      line = reason->line;
+    }
+  }
+  return line;
+}
+
+static uint32_t emit_repairs(GkgEmitter *out, const char *device,
+                             const GkgXml *card) {
+  uint32_t line = 0;
+  for (size_t i = 0; i < GKG_COUNT(health_flags); ++i) {
+    const GkgXml *flag = find_value(card, &health_flags[i]);
+    if (flag && (says(flag, "Yes") || says(flag, "No"))) {
+      line = flag->line;
+      emit_flag(out, device, health_flags[i].property, line, says(flag, "Yes"));
+    }
+  }
+  return line;
+}
+
+static uint32_t emit_health(GkgEmitter *out, const char *device,
+                            const GkgSmiCard *card) {
+  static uint32_t (*const emitters[])(GkgEmitter *, const char *,
+                                      const GkgXml *) = {
+      emit_errors, emit_repairs, emit_reset, emit_throttling};
+  uint32_t first = emit_lost(out, device, card);
+  for (size_t i = 0; i < GKG_COUNT(emitters); ++i) {
+    const uint32_t line = emitters[i](out, device, card->element);
+    first = first ? first : line;
+  }
+  return first;
+}
+
+static bool runs_in(const GkgXml *process, const GkgXml *slice,
+                    const char *field) {
+  const GkgXml *wanted = gkg_xml_find(slice, field);
+  return !wanted || says(gkg_xml_find(process, field), wanted->text);
+}
+
+// Counts compute processes, in `slice` alone unless that is NULL.
+static void emit_processes(GkgEmitter *out, const char *device,
+                           const GkgXml *card, const GkgXml *slice) {
+  const GkgXml *processes = gkg_xml_find(card, "processes");
+  if (!processes || (*processes->text && !says(processes, "None"))) {
+    return;
+  }
+  uint64_t count = 0;
+  GKG_XML_EACH(process, processes) {
+    count += !says(gkg_xml_find(process, "type"), "G") &&
+             runs_in(process, slice, "gpu_instance_id") &&
+             runs_in(process, slice, "compute_instance_id");
+  }
+  out->line = processes->line;
+  gkg_emit_integer(out, device, GPU("processCount"), count);
+}
+
+// Leaves out any remark after the number.
+static void emit_version(GkgEmitter *out, const char *device,
+                         const char *property, const GkgXml *element) {
+  char version[32];
+  if (element && sscanf(element->text, "%31[0-9.]", version) == 1) {
+    out->line = element->line;
+    gkg_emit_text(out, device, property, version);
+  }
+}
+
+static void emit_observed(const Report *report, const char *subject) {
+  if (report->snapshot->timed) {
+    report->out->line = report->snapshot->timestamp->line;
+    gkg_emit_time(report->out, subject, GKG_NS_GKG "observedAt",
+                  report->snapshot->time);
+  }
+}
+
+// What a card and a slice of it (unless `slice` is NULL) both have.
+static void emit_device(const Report *report, const char *device,
+                        const GkgSmiCard *card, const GkgXml *slice) {
+  GkgEmitter *out = report->out;
+  out->line = slice ? slice->line : card->line;
+  gkg_emit_type(out, device, slice ? GPU("MIGDevice") : GPU("GPUDevice"));
+  gkg_emit_iri(out, device, GPU("host"), report->host);
+  gkg_emit_text(out, device, GPU("vendor"), "NVIDIA");
+  emit_observed(report, device);
+  emit_version(out, device, GPU("driverVersion"), report->snapshot->driver);
+  emit_version(out, device, GPU("cudaVersion"), report->snapshot->cuda);
+  emit_fields(out, device, card->element, shared_with_slices,
+              GKG_COUNT(shared_with_slices));
+  emit_memory(out, device, slice ? slice : card->element);
+  emit_processes(out, device, card->element, slice);
+}
+
+// The XML gives a slice no UUID, so its name extends its card's.
+static void emit_slice(const Report *report, const char *parent,
+                       const GkgSmiCard *card, const GkgXml *slice,
+                       size_t position, uint32_t health_line) {
+  GkgEmitter *out = report->out;
+  GkgBuffer name = {0};
+  uint64_t outer = 0;
+  uint64_t inner = 0;
+  if (read_count(out, gkg_xml_find(slice, "gpu_instance_id"), &outer) &&
+      read_count(out, gkg_xml_find(slice, "compute_instance_id"), &inner)) {
+    gkg_buffer_printf(&name, "%s:mig:%u:%u", parent, (unsigned)outer,
+                      (unsigned)inner);
+  } else {
+    gkg_buffer_printf(&name, "%s:mig:%zu", parent, position);
+  }
+  if (out->status == GKG_OK) {
+    out->status = gkg_buffer_status(&name, out->error);
+  }
+  const char *device = gkg_buffer_text(&name);
+  emit_device(report, device, card, slice);
+  out->line = slice->line;
+  gkg_emit_iri(out, device, GPU("partitionOf"), parent);
+  emit_fields(out, device, slice, slice_fields, GKG_COUNT(slice_fields));
+  if (health_line) {
+    emit_flag(out, device, GPU("healthChecked"), health_line, true);
+  }
+  gkg_buffer_free(&name);
+}
+
+static void emit_partitions(const Report *report, const char *device,
+                            const GkgSmiCard *card, uint32_t health_line) {
+  const GkgXml *mode = gkg_xml_find(card->element, "mig_mode/current_mig");
+  const GkgXml *slices = gkg_xml_find(card->element, "mig_devices");
+  const GkgXml *sign =
+      says(mode, "Enabled") ? mode : gkg_xml_find(slices, "mig_device");
+  if (sign) {
+    emit_flag(report->out, device, GPU("migEnabled"), sign->line, true);
+  }
+  size_t position = 0;
+  GKG_XML_EACH(slice, slices) {
+    if (strcmp(slice->name, "mig_device") == 0) {
+      emit_slice(report, device, card, slice, position++, health_line);
+    }
+  }
+}
+
+static void emit_identity(const Report *report, const char *device,
+                          const GkgSmiCard *card, size_t position) {
+  GkgEmitter *out = report->out;
+  out->line = card->line;
+  if (*card->address) {
+    gkg_emit_text(out, device, GPU("busAddress"), card->address);
+  }
+  if (report->complete) {
+    gkg_emit_integer(out, device, GPU("deviceIndex"), position);
+  }
+  if (*card->uuid) {
+    out->line = gkg_xml_find(card->element, "uuid")->line;
+    gkg_emit_text(out, device, GPU("uuid"), card->uuid);
+  }
+}
+
+static GkgStatus emit_card(const Report *report, size_t position) {
+  GkgEmitter *out = report->out;
+  const GkgSmiCard *card = &report->snapshot->cards.items[position];
+  char last_resort[48];
+  snprintf(last_resort, sizeof last_resort, "nvidia-smi:%zu", position);
+  const char *key = *card->uuid ? card->uuid : card->address;
+  GkgBuffer name = {0};
+  gkg_name_resource(&name, "device", report->input->host,
+                    *key ? key : last_resort);
+  const GkgStatus status = gkg_buffer_status(&name, out->error);
+  if (status == GKG_OK) {
+    emit_device(report, name.data, card, NULL);
+    emit_identity(report, name.data, card, position);
+    emit_fields(out, name.data, card->element, card_fields,
+                GKG_COUNT(card_fields));
+    const uint32_t health_line = emit_health(out, name.data, card);
+    if (health_line) {
+      emit_flag(out, name.data, GPU("healthChecked"), health_line, true);
+    }
+    emit_partitions(report, name.data, card, health_line);
+  }
+  gkg_buffer_free(&name);
+  return status == GKG_OK ? out->status : status;
+}
+
+static void compare_count(Report *report) {
+  const GkgSmiSnapshot *snapshot = report->snapshot;
+  const size_t listed = snapshot->cards.count;
+  uint64_t attached = 0;
+  if (!read_count(report->out, snapshot->attached, &attached)) {
+    return;
+  }
+  emit_value(report->out, report->host, GPU("attachedGPUs"), COUNT,
+             snapshot->attached);
+  // Cards that only a complaint names come last, out of their real order.
+  report->complete =
+      attached == listed && listed && snapshot->cards.items[listed - 1].element;
+  if (attached > listed) {
+    gkg_emit_note(report->out,
+                  "%s:%u: %u GPUs are attached, but the report describes %zu",
+                  report->input->name, snapshot->attached->line,
+                  (unsigned)attached, listed);
+  }
+}
+
+static GkgStatus emit_report(Report *report) {
+  GkgEmitter *out = report->out;
+  const GkgSmiSnapshot *snapshot = report->snapshot;
+  out->line = snapshot->line;
+  gkg_emit_type(out, report->host, GPU("Host"));
+  gkg_emit_text(out, report->host, GPU("hostName"), report->input->host);
+  if (snapshot->timed) {
+    emit_flag(out, report->host, GPU("timeZoneAssumed"),
+              snapshot->timestamp->line, true);
+  } else if (snapshot->timestamp) {
+    gkg_emit_note(out,
+                  "%s:%u: unreadable time, so the readings' age is unknown",
+                  report->input->name, snapshot->timestamp->line);
+  }
+  compare_count(report);
+  if (snapshot->cards.count == 0) {
+    gkg_emit_note(out, "%s:%u: the report describes no GPU",
+                  report->input->name, snapshot->line);
+  }
+  for (size_t i = 0; i < snapshot->cards.count; ++i) {
+    GKG_TRY(emit_card(report, i));
+  }
+  return out->status;
+}
+
+GkgStatus gkg_smi_read(const GkgReportInput *input, GkgEmitter *out) {
+  if (!input->host || !*input->host) {
+    gkg_error_set(out->error, GKG_BAD_INPUT,
+                  "an nvidia-smi report does not name its host");
+    gkg_error_help(out->error, "put --host NAME before the report");
+    return GKG_BAD_INPUT;
+  }
+  GkgArena arena = {0};
+  GkgBuffer host = {0};
+  GkgSmiSnapshot snapshot;
+  gkg_name_resource(&host, "host", input->host, NULL);
+  GkgStatus status = gkg_smi_find_latest(input, &arena, out, &snapshot);
+  if (status == GKG_OK) {
+    status = gkg_buffer_status(&host, out->error);
+  }
+  if (status == GKG_OK) {
+    Report report = {out, input, &snapshot, host.data, false};
+    status = emit_report(&report);
+  }
+  free(snapshot.cards.items);
+  gkg_buffer_free(&host);
+  gkg_arena_free(&arena);
+  return status;
+}

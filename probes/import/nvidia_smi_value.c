@@ -1,0 +1,117 @@
+// The values in nvidia-smi's elements.
+#include "import/nvidia_smi.h"
+
+#include "store/time.h"
+
+#include <strings.h>
+
+// What stands in a field that has no value: N/A, or NVML's name for an error.
+static const char *const absences[] = {
+    "N/A",
+    "[",
+    "ERR!",
+    "Unknown",
+    "Not Supported",
+    "Not Found",
+    "Function Not Found",
+    "Insufficient",
+    "Invalid Argument",
+    "Uninitialized",
+    "Timeout",
+    "Corrupted",
+    "GPU is lost",
+    "GPU requires reset",
+    "GPU access blocked",
+    "Requested functionality",
+    "Deprecated",
+};
+
+bool gkg_smi_has_value(const GkgXml *element) {
+  if (!element || !*element->text) {
+    return false;
+  }
+  for (size_t i = 0; i < GKG_COUNT(absences); ++i) {
+    if (strncasecmp(element->text, absences[i], strlen(absences[i])) == 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+// Nine digits are room for any reading, and keep MiB in bytes from overflowing.
+static bool read_thousandths(const char **text, int64_t *thousandths) {
+  const char *at = *text;
+  int64_t value = 0;
+  for (; is_digit(*at) && at - *text < 9; ++at) {
+    value = value * 10 + (int64_t)(*at - '0') * 1000;
+  }
+  if (at == *text) {
+    return false;
+  }
+  if (*at == '.' && is_digit(at[1])) {
+    ++at;
+    for (int64_t place = 100; is_digit(*at); ++at, place /= 10) {
+      value += (*at - '0') * place;
+    }
+  }
+  *text = at;
+  *thousandths = value;
+  return true;
+}
+
+static bool is_unit(const char *text, const char *unit) {
+  text += strspn(text, " \t");
+  // Early drivers wrote MB for the same binary unit.
+  return strcmp(text, unit) == 0 ||
+         (strcmp(unit, "MiB") == 0 && strcmp(text, "MB") == 0);
+}
+
+bool gkg_smi_read_number(GkgEmitter *out, const GkgXml *element,
+                         const char *unit, int64_t *thousandths) {
+  // Each driver adds names for errors, and none of them holds a digit.
+  if (!gkg_smi_has_value(element) || !strpbrk(element->text, "0123456789")) {
+    return false;
+  }
+  const bool negative = *element->text == '-' && strcmp(unit, "C") == 0;
+  const char *text = element->text + negative;
+  if (read_thousandths(&text, thousandths) && is_unit(text, unit)) {
+    *thousandths *= negative ? -1 : 1;
+    return true;
+  }
+  if (out->status == GKG_OK) {
+    out->status = GKG_FAIL(
+        out->error, GKG_BAD_INPUT, "%s holds \"%.60s\", not a number%s%s",
+        element->name, element->text, *unit ? " of " : "", unit);
+    gkg_error_at(out->error, NULL, element->line);
+    gkg_error_help(
+        out->error,
+        "correct it, or save the report again: " GKG_SMI_HOW_TO_SAVE);
+  }
+  return false;
+}
+
+bool gkg_smi_read_time(const char *text, int64_t *seconds) {
+  static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+  char month[4];
+  char day[3];
+  char clock[9];
+  char year[5];
+  char extra = '\0';
+  if (sscanf(text, "%*3s %3s %2[0-9] %8[0-9:] %4[0-9]%c", month, day, clock,
+             year, &extra) != 4) {
+    return gkg_time_parse(text, strlen(text), seconds);
+  }
+  const char *found = strstr(months, month);
+  if (!found || strlen(month) != 3 || (found - months) % 3 != 0) {
+    return false;
+  }
+  char iso[GKG_TIME_SIZE];
+  const int length =
+      snprintf(iso, sizeof iso, "%s-%02d-%s%sT%sZ", year,
+               (int)(found - months) / 3 + 1, day[1] ? "" : "0", day, clock);
+  return gkg_time_parse(iso, (size_t)length, seconds);
+}
