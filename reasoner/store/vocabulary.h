@@ -52,6 +52,9 @@
   X(OWL, DIFFERENT_FROM, "differentFrom") \
   X(OWL, IMPORTS, "imports") \
   X(SH, SPARQL_RULE, "SPARQLRule") \
+  X(SH, TRIPLE_RULE, "TripleRule") \
+  X(SH, RULE, "rule") \
+  X(SH, CONDITION, "condition") \
   X(SH, CONSTRUCT, "construct") \
   X(SH, PREFIXES, "prefixes") \
   X(SH, DECLARE, "declare") \
@@ -66,6 +69,7 @@
   X(GKG, ASSERTED_ONLY, "AssertedOnly") \
   X(GKG, IDENTIFIER, "Identifier") \
   X(GKG, LINK_RULE, "LinkRule") \
+  X(GKG, FILLS_GAP, "fillsGap") \
   X(GKG, ALIAS_OF, "aliasOf") \
   X(GKG, MODALITY, "modality") \
   X(GKG, POSSIBLE, "Possible") \

@@ -4,7 +4,7 @@
 #define GKG_GRAPH_H
 
 #include <gkg/format.h>
-#include <gkg/term.h>
+#include <gkg/source.h>
 
 typedef struct GkgGraph GkgGraph;
 
@@ -17,26 +17,6 @@ typedef struct {
   void (*note)(void *context, const char *text);
   void *context;
 } GkgGraphOptions;
-
-typedef enum {
-  GKG_ROLE_DATA,    ///< Facts. Rules among them are not run.
-  GKG_ROLE_NAMED,   ///< Facts that a bare graph keeps out of its default graph.
-  GKG_ROLE_RULES,   ///< A site's rules, and facts that go with them.
-  GKG_ROLE_SHIPPED, ///< Trusted: its links stand, and its rules may license.
-} GkgRole;
-
-typedef struct {
-  const char *iri;  ///< Names the source and its graph.
-  const char *name; ///< As proofs and errors show it, such as a file's path.
-  GkgRole role;
-  /// When its readings were taken, in seconds since 1970, unless it gives their
-  /// subject a gkg:observedAt. With neither (0), they never age.
-  int64_t observed_at;
-} GkgSource;
-
-/// Sends a source's statements to `sink`.
-typedef GkgStatus (*GkgReader)(void *context, const GkgSink *sink,
-                               GkgError *error);
 
 /// Returns an empty graph, or NULL without memory. `options` may be NULL.
 GKG_API GkgGraph *gkg_graph_new(const GkgGraphOptions *options);
@@ -124,6 +104,16 @@ GKG_API GKG_NODISCARD GkgStatus gkg_graph_match(GkgGraph *graph,
                                                 GkgFacts which,
                                                 GkgTripleSink sink,
                                                 void *context, GkgError *error);
+
+/// Receives one assertion and the IRI of its source's graph.
+typedef GkgStatus (*GkgAssertionSink)(void *context, GkgTriple triple,
+                                      GkgTerm source);
+
+/// As gkg_graph_match, over what one source asserts, or every source for NULL.
+/// Blocked and expired assertions are included.
+GKG_API GKG_NODISCARD GkgStatus gkg_graph_match_sources(
+    GkgGraph *graph, GkgTriple pattern, const char *source_iri,
+    GkgAssertionSink sink, void *context, GkgError *error);
 
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_count(GkgGraph *graph, GkgFacts which,
                                                 uint64_t *count,
