@@ -1,0 +1,424 @@
+// The four query forms, subqueries, and their solution modifiers.
+#include "sparql/parser.h"
+
+typedef GKG_VECTOR(GkgBinding) Bindings;
+
+/// One item of a SELECT clause.
+typedef struct {
+  const GkgExpr *expr; ///< NULL for a bare variable.
+  GkgMention target;
+  GkgMentions reads; ///< The variables it uses outside aggregates.
+} Column;
+
+/// A GkgSelect in the making.
+typedef struct {
+  GkgSelect select;
+  size_t mark; ///< Where its scope starts.
+  bool star;
+  size_t star_offset;
+  GKG_VECTOR(Column) columns;
+  GkgAggregates aggregates;
+} Draft;
+
+static Draft start_draft(GkgParser *parser) {
+  gkg_scope_enter_select(parser);
+  return (Draft){.select.limit = UINT64_MAX, .mark = parser->scope.count};
+}
+
+static bool at_variable(const GkgParser *parser) {
+  return parser->lexer.kind == GKG_TOKEN_VARIABLE;
+}
+
+static Column parse_column(GkgParser *parser, Draft *draft) {
+  Column column = {0};
+  if (at_variable(parser)) {
+    column.target = gkg_parse_variable(parser);
+    GKG_APPEND(parser, column.reads, column.target);
+    return column;
+  }
+  gkg_parser_open(parser, "(");
+  parser->context = (GkgExprContext){&draft->aggregates, &column.reads};
+  column.expr = gkg_parse_expression(parser);
+  parser->context = (GkgExprContext){0};
+  gkg_parser_expect(parser, "AS");
+  column.target = gkg_parse_variable(parser);
+  gkg_parser_close(parser, ")");
+  return column;
+}
+
+static bool accept_star(GkgParser *parser, Draft *draft) {
+  draft->star_offset = parser->lexer.start;
+  draft->star = gkg_parser_accept(parser, "*");
+  return draft->star;
+}
+
+static void parse_select_clause(GkgParser *parser, Draft *draft) {
+  draft->select.distinct = gkg_parser_accept(parser, "DISTINCT");
+  if (!draft->select.distinct) {
+    gkg_parser_accept(parser, "REDUCED"); // Keeping duplicates is allowed.
+  }
+  if (accept_star(parser, draft)) {
+    return;
+  }
+  while (at_variable(parser) || gkg_parser_at(parser, "(")) {
+    GKG_APPEND(parser, draft->columns, parse_column(parser, draft));
+  }
+  if (gkg_parser_at_builtin(parser)) {
+    gkg_parser_fail(parser, parser->lexer.start,
+                    "write it like (COUNT(?x) AS ?total)",
+                    "an expression in SELECT needs brackets and a name");
+  } else if (gkg_parser_at(parser, ",")) {
+    gkg_parser_fail(parser, parser->lexer.start, "separate them with spaces",
+                    "SELECT takes no commas between its variables");
+  } else if (!draft->columns.count) {
+    gkg_parser_expected(parser, "'*' or the variables to select");
+  }
+}
+
+static void parse_dataset(GkgParser *parser) {
+  GkgNumbers merged = {0};
+  GkgNumbers named = {0};
+  while (gkg_parser_accept(parser, "FROM")) {
+    GkgNumbers *graphs = gkg_parser_accept(parser, "NAMED") ? &named : &merged;
+    GKG_APPEND(parser, *graphs, gkg_parse_iri(parser));
+  }
+  parser->query->from = merged.items;
+  parser->query->from_count = merged.count;
+  parser->query->from_named = named.items;
+  parser->query->from_named_count = named.count;
+}
+
+static void parse_where(GkgParser *parser, Draft *draft) {
+  gkg_parser_accept(parser, "WHERE");
+  draft->select.where = gkg_parse_group(parser);
+}
+
+/// Binds the target of an AS, which must be new to the SELECT.
+static void bind_new(GkgParser *parser, const Draft *draft, GkgMention target) {
+  if (gkg_scope_has(parser, draft->mark, target.variable)) {
+    gkg_parser_fail(parser, target.offset, "choose a new name after AS",
+                    "?%s is already bound",
+                    gkg_scope_name(parser, target.variable));
+  }
+  gkg_scope_bind(parser, target.variable);
+}
+
+static GkgBinding parse_key(GkgParser *parser, const Draft *draft) {
+  if (at_variable(parser)) {
+    return (GkgBinding){NULL, gkg_parse_variable(parser).variable};
+  }
+  GkgBinding key = {NULL, GKG_NO_VARIABLE};
+  if (gkg_parser_at(parser, "(")) {
+    gkg_parser_open(parser, "(");
+    key.expr = gkg_parse_expression(parser);
+    if (gkg_parser_accept(parser, "AS")) {
+      const GkgMention target = gkg_parse_variable(parser);
+      bind_new(parser, draft, target);
+      key.variable = target.variable;
+    }
+    gkg_parser_close(parser, ")");
+  } else {
+    key.expr = gkg_parse_constraint(parser);
+  }
+  if (key.variable != GKG_NO_VARIABLE || !key.expr) {
+    return key;
+  }
+  return key.expr->op == GKG_OP_VARIABLE
+             ? (GkgBinding){NULL, key.expr->variable}
+             : (GkgBinding){key.expr, gkg_scope_hidden(parser, "key")};
+}
+
+static bool at_condition(const GkgParser *parser) {
+  return at_variable(parser) || gkg_parser_at_constraint(parser);
+}
+
+static void parse_group_by(GkgParser *parser, Draft *draft) {
+  Bindings keys = {0};
+  gkg_parser_expect(parser, "BY");
+  while (at_condition(parser)) {
+    GKG_APPEND(parser, keys, parse_key(parser, draft));
+  }
+  if (!keys.count) {
+    gkg_parser_expected(parser, "a variable to group by");
+  }
+  draft->select.keys = keys.items;
+  draft->select.key_count = keys.count;
+}
+
+static const GkgExpr *parse_having(GkgParser *parser) {
+  GkgExprs conditions = {0};
+  do {
+    GKG_APPEND(parser, conditions, gkg_parse_constraint(parser));
+  } while (gkg_parser_at_constraint(parser));
+  return gkg_parser_operation(parser, GKG_OP_AND, conditions);
+}
+
+static GkgOrder parse_order(GkgParser *parser) {
+  const bool descending = gkg_parser_accept(parser, "DESC");
+  if (descending || gkg_parser_accept(parser, "ASC")) {
+    if (!gkg_parser_at(parser, "(")) {
+      gkg_parser_fail(parser, parser->lexer.start,
+                      "write ORDER BY DESC(?x), not ORDER BY ?x DESC",
+                      "ASC and DESC take what they sort by in brackets");
+    }
+    return (GkgOrder){gkg_parse_bracketed(parser), descending};
+  }
+  return (GkgOrder){at_variable(parser) ? gkg_parse_variable_use(parser)
+                                        : gkg_parse_constraint(parser),
+                    false};
+}
+
+static void parse_order_by(GkgParser *parser, GkgSelect *select) {
+  GKG_VECTOR(GkgOrder) orders = {0};
+  gkg_parser_expect(parser, "BY");
+  while (at_condition(parser) || gkg_parser_at(parser, "ASC") ||
+         gkg_parser_at(parser, "DESC")) {
+    GKG_APPEND(parser, orders, parse_order(parser));
+  }
+  if (!orders.count) {
+    gkg_parser_expected(parser, "a variable to order by");
+  }
+  select->order = orders.items;
+  select->order_count = orders.count;
+}
+
+/// Reads "`keyword` N" if it is there. No answer has 2^62 rows, so N stops
+/// there, and an offset and a limit can be added.
+static bool parse_count(GkgParser *parser, const char *keyword,
+                        uint64_t *count) {
+  if (!gkg_parser_accept(parser, keyword)) {
+    return false;
+  }
+  const char *digits = gkg_buffer_text(&parser->lexer.value);
+  if (parser->lexer.kind != GKG_TOKEN_INTEGER || strchr("+-", digits[0])) {
+    gkg_parser_expected(parser, "a number of rows");
+  }
+  const uint64_t most = UINT64_C(1) << 62;
+  const uint64_t written = strtoull(digits, NULL, 10);
+  *count = written < most ? written : most;
+  gkg_parser_advance(parser);
+  return true;
+}
+
+/// Everything after the WHERE clause.
+static void parse_modifiers(GkgParser *parser, Draft *draft) {
+  GkgSelect *select = &draft->select;
+  if (gkg_parser_accept(parser, "GROUP")) {
+    parse_group_by(parser, draft);
+  }
+  parser->context.aggregates = &draft->aggregates;
+  if (gkg_parser_accept(parser, "HAVING")) {
+    select->having = parse_having(parser);
+  }
+  if (gkg_parser_accept(parser, "ORDER")) {
+    parse_order_by(parser, select);
+  }
+  parser->context.aggregates = NULL;
+  const bool limited = parse_count(parser, "LIMIT", &select->limit);
+  if (parse_count(parser, "OFFSET", &select->offset) && !limited) {
+    parse_count(parser, "LIMIT", &select->limit);
+  }
+
+  select->aggregates = draft->aggregates.items;
+  select->aggregate_count = draft->aggregates.count;
+  select->grouped = select->key_count || select->aggregate_count;
+  if (select->grouped) {
+    gkg_scope_rewind(parser, draft->mark);
+    for (size_t i = 0; i < select->key_count; ++i) {
+      gkg_scope_bind(parser, select->keys[i].variable);
+    }
+  }
+  if (gkg_parser_accept(parser, "VALUES")) {
+    select->values = gkg_parse_values(parser);
+  }
+}
+
+/// Adds a column for each variable in the draft's scope, in order of arrival.
+static void select_scope(GkgParser *parser, Draft *draft) {
+  for (size_t i = draft->mark; i < parser->scope.count; ++i) {
+    const GkgScopeEntry entry = parser->scope.items[i];
+    if (entry.earlier <= draft->mark) {
+      GKG_APPEND(parser, draft->columns,
+                 (Column){.target.variable = entry.variable});
+    }
+  }
+}
+
+static void check_grouped(GkgParser *parser, const Draft *draft,
+                          const Column *column) {
+  for (size_t i = 0; i < column->reads.count; ++i) {
+    const GkgMention read = column->reads.items[i];
+    if (!gkg_scope_has(parser, draft->mark, read.variable)) {
+      gkg_parser_fail(parser, read.offset,
+                      "add it to GROUP BY, or put it in an aggregate such as "
+                      "SAMPLE or MAX",
+                      "?%s has no single value in a group",
+                      gkg_scope_name(parser, read.variable));
+    }
+  }
+}
+
+/// Checks the columns and turns them into the projection, each variable once.
+static void project(GkgParser *parser, Draft *draft) {
+  if (draft->star && draft->select.grouped) {
+    gkg_parser_fail(parser, draft->star_offset,
+                    "list the GROUP BY variables and the aggregates",
+                    "'*' cannot be used with grouping");
+  } else if (draft->star) {
+    select_scope(parser, draft);
+  }
+  const size_t projected = parser->scope.count;
+  Bindings projection = {0};
+  for (size_t i = 0; i < draft->columns.count; ++i) {
+    const Column *column = &draft->columns.items[i];
+    const GkgVariable variable = column->target.variable;
+    if (draft->select.grouped) {
+      check_grouped(parser, draft, column);
+    }
+    if (column->expr) {
+      bind_new(parser, draft, column->target);
+    } else if (gkg_scope_has(parser, projected, variable)) {
+      continue;
+    } else {
+      gkg_scope_bind(parser, variable);
+    }
+    GKG_APPEND(parser, projection, (GkgBinding){column->expr, variable});
+  }
+  draft->select.projection = projection.items;
+  draft->select.projection_count = projection.count;
+}
+
+static const GkgPattern *finish_draft(GkgParser *parser, Draft *draft) {
+  parse_modifiers(parser, draft);
+  project(parser, draft);
+  gkg_scope_rewind(parser, draft->mark);
+  const GkgSelect *select =
+      gkg_parser_keep(parser, &draft->select, sizeof draft->select);
+  return GKG_KEEP(parser, GkgPattern, .kind = GKG_PATTERN_SELECT,
+                  .select = select);
+}
+
+const GkgPattern *gkg_parse_subquery(GkgParser *parser) {
+  Draft draft = start_draft(parser);
+  parse_select_clause(parser, &draft);
+  parse_where(parser, &draft);
+  const GkgPattern *pattern = finish_draft(parser, &draft);
+  gkg_scope_leave_select(parser, &draft.select);
+  return pattern;
+}
+
+/// Triples in braces, without paths.
+static GkgPatterns parse_plain_triples(GkgParser *parser) {
+  GkgPatterns triples = {0};
+  parser->plain_triples = true;
+  gkg_parser_open(parser, "{");
+  while (gkg_parser_before(parser, "}")) {
+    gkg_parse_triples(parser, &triples);
+    if (!gkg_parser_at(parser, "}")) {
+      gkg_parser_expect(parser, ".");
+    }
+  }
+  gkg_parser_close(parser, "}");
+  parser->plain_triples = false;
+  return triples;
+}
+
+static void parse_template(GkgParser *parser, Draft *draft) {
+  parser->in_template = true;
+  const GkgPatterns triples = parse_plain_triples(parser);
+  parser->in_template = false;
+  GKG_VECTOR(GkgAtom) atoms = {0};
+  for (size_t i = 0; i < triples.count && parser->status == GKG_OK; ++i) {
+    GKG_APPEND(parser, atoms, triples.items[i]->atom);
+  }
+  parser->query->template_atoms = atoms.items;
+  parser->query->template_count = atoms.count;
+  select_scope(parser, draft);
+  gkg_scope_rewind(parser, draft->mark);
+}
+
+static void parse_construct(GkgParser *parser, Draft *draft) {
+  if (gkg_parser_at(parser, "{")) {
+    parse_template(parser, draft);
+    parse_dataset(parser);
+    parse_where(parser, draft);
+    return;
+  }
+  // In CONSTRUCT WHERE the same text is read as template and as pattern.
+  parse_dataset(parser);
+  gkg_parser_expect(parser, "WHERE");
+  const size_t start = parser->lexer.start;
+  parse_template(parser, draft);
+  parser->lexer.end = start;
+  gkg_parser_advance(parser);
+  draft->select.where = gkg_parser_group(parser, parse_plain_triples(parser));
+}
+
+static void parse_describe(GkgParser *parser, Draft *draft) {
+  GKG_VECTOR(GkgSlot) described = {0};
+  if (!accept_star(parser, draft)) {
+    do {
+      GKG_APPEND(parser, described, gkg_parse_variable_or_iri(parser));
+    } while (at_variable(parser) || gkg_parser_at_iri(parser));
+    select_scope(parser, draft);
+    gkg_scope_rewind(parser, draft->mark);
+  }
+  parse_dataset(parser);
+  if (gkg_parser_at(parser, "WHERE") || gkg_parser_at(parser, "{")) {
+    parse_where(parser, draft);
+  } else {
+    draft->select.where = gkg_parser_group(parser, (GkgPatterns){0});
+  }
+  parser->query->root = finish_draft(parser, draft);
+  for (size_t i = 0; draft->star && i < draft->select.projection_count; ++i) {
+    GKG_APPEND(parser, described,
+               gkg_variable_slot(draft->select.projection[i].variable));
+  }
+  parser->query->described = described.items;
+  parser->query->described_count = described.count;
+}
+
+static GkgForm parse_form(GkgParser *parser) {
+  static const char *const forms[] = {[GKG_FORM_SELECT] = "SELECT",
+                                      [GKG_FORM_ASK] = "ASK",
+                                      [GKG_FORM_CONSTRUCT] = "CONSTRUCT",
+                                      [GKG_FORM_DESCRIBE] = "DESCRIBE"};
+  static const char *const updates[] = {"INSERT", "DELETE", "LOAD", "CLEAR",
+                                        "CREATE", "DROP",   "COPY", "MOVE",
+                                        "ADD",    "WITH"};
+  for (size_t i = 0; i < GKG_COUNT(forms); ++i) {
+    if (gkg_parser_accept(parser, forms[i])) {
+      return (GkgForm)i;
+    }
+  }
+  for (size_t i = 0; i < GKG_COUNT(updates); ++i) {
+    if (gkg_parser_at(parser, updates[i])) {
+      gkg_parser_fail(parser, parser->lexer.start,
+                      "a query only reads; load a file to add facts",
+                      "%s starts a SPARQL Update request, not a query",
+                      updates[i]);
+    }
+  }
+  gkg_parser_expected(parser, "SELECT, ASK, CONSTRUCT or DESCRIBE");
+  return GKG_FORM_ASK;
+}
+
+void gkg_parse_query(GkgParser *parser) {
+  GkgQuery *query = parser->query;
+  Draft draft = start_draft(parser);
+  query->form = parse_form(parser);
+  if (query->form == GKG_FORM_DESCRIBE) {
+    parse_describe(parser, &draft);
+    return;
+  }
+  if (query->form == GKG_FORM_CONSTRUCT) {
+    parse_construct(parser, &draft);
+  } else {
+    if (query->form == GKG_FORM_SELECT) {
+      parse_select_clause(parser, &draft);
+    }
+    parse_dataset(parser);
+    parse_where(parser, &draft);
+  }
+  query->root = finish_draft(parser, &draft);
+}
