@@ -11,6 +11,7 @@ include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
+include(cmake/Products.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

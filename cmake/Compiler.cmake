@@ -13,10 +13,13 @@ add_compile_definitions(_GNU_SOURCE GKG_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla
                     -Wno-missing-field-initializers)
+# Each library that a program does not load saves it start-up time.
+add_link_options(LINKER:--as-needed)
 if(GPUKG_WERROR)
   add_compile_options(-Werror)
 endif()
 if(GPUKG_SANITIZE)
+  add_compile_definitions(GKG_SANITIZED)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)

@@ -1,0 +1,75 @@
+#include "actions/path.h"
+
+#include "base/text.h"
+#include "store/iri.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_standard_input(const char *path) {
+  return strcmp(path, "-") == 0;
+}
+
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+const char *gkg_path_shown(const char *path) {
+  return is_standard_input(path) ? "<stdin>" : path;
+}
+
+void gkg_path_encode(GkgBuffer *out, const char *text) {
+  for (; *text; ++text) {
+    const bool plain = (*text >= 'a' && *text <= 'z') ||
+                       (*text >= 'A' && *text <= 'Z') ||
+                       (*text >= '0' && *text <= '9') || strchr("-._~/", *text);
+    if (plain) {
+      gkg_buffer_add_char(out, *text);
+    } else {
+      gkg_buffer_printf(out, "%%%02X", (unsigned char)*text);
+    }
+  }
+}
+
+GkgStatus gkg_path_iri(GkgBuffer *iri, const char *path, GkgError *error) {
+  path = is_standard_input(path) ? "/dev/stdin" : path;
+  // The leading dot keeps "//x" from reading as an authority.
+  GkgBuffer reference = {0};
+  gkg_buffer_add_char(&reference, '.');
+  if (path[0] != '/') {
+    char *folder = getcwd(NULL, 0);
+    if (!folder) {
+      gkg_buffer_free(&reference);
+      return GKG_FAIL(error, GKG_IO_FAILED,
+                      "cannot find the working folder: %s", strerror(errno));
+    }
+    gkg_path_encode(&reference, strcmp(folder, "/") == 0 ? "" : folder);
+    gkg_buffer_add_char(&reference, '/');
+    free(folder);
+  }
+  gkg_path_encode(&reference, path);
+  gkg_iri_resolve(iri, "file:///", gkg_buffer_text(&reference),
+                  reference.length);
+  iri->failed |= reference.failed;
+  gkg_buffer_free(&reference);
+  return gkg_buffer_status(iri, error);
+}
+
+void gkg_path_stem(GkgBuffer *stem, const char *path) {
+  if (is_standard_input(path) || strcmp(path, "/dev/stdin") == 0 ||
+      starts_with(path, "/dev/fd/") || starts_with(path, "/proc/")) {
+    return;
+  }
+  const char *slash = strrchr(path, '/');
+  const char *name = slash ? slash + 1 : path;
+  const char *dot = strrchr(name, '.');
+  gkg_buffer_add(stem, name,
+                 dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}
+
+GkgStatus gkg_path_read(GkgBuffer *text, const char *path, GkgError *error) {
+  GKG_TRY(gkg_file_read(path, text, error));
+  return gkg_text_decode(text, gkg_path_shown(path), error);
+}

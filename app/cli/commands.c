@@ -1,0 +1,142 @@
+#include "cli/commands.h"
+
+#include "cli/nearest.h"
+
+extern const GkgCommand gkg_explain_command;
+extern const GkgCommand gkg_export_command;
+extern const GkgCommand gkg_probe_command;
+extern const GkgCommand gkg_query_command;
+extern const GkgCommand gkg_reason_command;
+
+// clang-format off
+const GkgCommand *const gkg_commands[] = {
+    &gkg_probe_command,
+    &gkg_explain_command,
+    &gkg_query_command,
+    &gkg_export_command,
+    &gkg_reason_command,
+    NULL,
+};
+// clang-format on
+
+// Names that are reserved, so that they are refused and not taken for typos.
+static const char *const reserved_commands[] = {
+    "allocate", "ask",   "changes", "import", "release",
+    "run",      "serve", "watch",   NULL};
+static const char *const reserved_options[] = {"archs",
+                                               "batch",
+                                               "bench",
+                                               "bytes",
+                                               "checkpointing",
+                                               "context",
+                                               "cuda",
+                                               "deadline",
+                                               "dtype",
+                                               "engine",
+                                               "flops",
+                                               "kernel",
+                                               "library",
+                                               "memory-fraction",
+                                               "model",
+                                               "optimizer",
+                                               "pp",
+                                               "serial-fraction",
+                                               "server",
+                                               "store",
+                                               "tp",
+                                               "train",
+                                               "transfer",
+                                               "zero",
+                                               NULL};
+
+static bool is_listed(const char *const *list, const char *name) {
+  while (*list && strcmp(*list, name) != 0) {
+    ++list;
+  }
+  return *list != NULL;
+}
+
+GkgStatus gkg_command_find(const char *name, const GkgCommand **command,
+                           GkgError *error) {
+  GkgNearest nearest = {name};
+  for (const GkgCommand *const *known = gkg_commands; *known; ++known) {
+    if (strcmp((*known)->name, name) == 0) {
+      *command = *known;
+      return GKG_OK;
+    }
+    gkg_nearest_offer(&nearest, (*known)->name);
+  }
+  const bool reserved = is_listed(reserved_commands, name);
+  gkg_error_set(error, GKG_BAD_INPUT,
+                reserved         ? "the command `%s` is not in this version"
+                : name[0] == '-' ? "a command must come before `%s`"
+                                 : "there is no command `%s`",
+                name);
+  if (nearest.word[0] && !reserved) {
+    gkg_error_help(error, "did you mean `gpukg %s`?", nearest.word);
+  } else {
+    gkg_error_help(error, "`gpukg --help` lists the commands");
+  }
+  return GKG_BAD_INPUT;
+}
+
+GkgOption gkg_option_at(const GkgOptionGroup *group, size_t index) {
+  return group->at ? group->at(index) : group->options[index];
+}
+
+/// Offers every option that it passes to `nearest`, which may be NULL.
+static const GkgOptionGroup *search(const GkgCommand *command, const char *name,
+                                    GkgOption *option, GkgNearest *nearest) {
+  for (size_t g = 0; g < GKG_MAX_OPTION_GROUPS && command->groups[g]; ++g) {
+    const GkgOptionGroup *group = command->groups[g];
+    for (size_t i = 0; (*option = gkg_option_at(group, i)).name; ++i) {
+      if (strcmp(option->name, name) == 0) {
+        return group;
+      }
+      if (nearest) {
+        gkg_nearest_offer(nearest, option->name);
+      }
+    }
+  }
+  return NULL;
+}
+
+const GkgOptionGroup *gkg_command_option(const GkgCommand *command,
+                                         const char *name, GkgOption *option) {
+  return search(command, name, option, NULL);
+}
+
+static bool is_known_elsewhere(const char *name) {
+  GkgOption option;
+  for (const GkgCommand *const *other = gkg_commands; *other; ++other) {
+    if (gkg_command_option(*other, name, &option)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+GkgStatus gkg_command_lacks(const GkgCommand *command, const char *name,
+                            GkgError *error) {
+  GkgNearest nearest = {name};
+  GkgOption option;
+  if (is_known_elsewhere(name)) {
+    gkg_error_set(error, GKG_BAD_INPUT, "--%s does not apply to `%s`", name,
+                  command->name);
+  } else if (is_listed(reserved_options, name)) {
+    gkg_error_set(error, GKG_BAD_INPUT, "--%s is not in this version", name);
+  } else {
+    gkg_error_set(error, GKG_BAD_INPUT, "there is no option --%s", name);
+    search(command, name, &option, &nearest);
+    gkg_nearest_offer(&nearest, "help");
+  }
+  if (nearest.word[0]) {
+    gkg_error_help(error, "did you mean --%s?", nearest.word);
+  } else if (strcmp(name, "json") == 0 &&
+             gkg_command_option(command, "results", &option)) {
+    gkg_error_help(error, "use --results json");
+  } else {
+    gkg_error_help(error, "`gpukg %s --help` lists its options", command->name);
+  }
+  return GKG_BAD_INPUT;
+}

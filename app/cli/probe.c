@@ -1,0 +1,56 @@
+#include "actions/machine.h"
+#include "cli/sources.h"
+#include "cli/values.h"
+#include "common/emit.h"
+
+static const GkgPrefix prefixes[] = {
+    {"gkg", GKG_NS_GKG},
+    {"gpu", GPU("")},
+    {"prov", "http://www.w3.org/ns/prov#"},
+    {"rdfs", GKG_NS_RDFS},
+    {"sosa", "http://www.w3.org/ns/sosa/"},
+    {"xsd", GKG_NS_XSD},
+};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  GkgExport what = {GKG_FACTS_ASSERTED, GKG_SYNTAX_TURTLE};
+  GkgProbeOptions probe;
+  GKG_TRY(gkg_call_syntax(call, &what.syntax, error));
+  GKG_TRY(gkg_call_probe_options(call, &probe, error));
+  probe.host = gkg_call_value(call, "host");
+  probe.launch = !gkg_call_has(call, "no-launch");
+
+  // A bare graph, so that the output is what was observed and nothing else.
+  const GkgGraphOptions bare = {.bare = true, .note = gkg_note_write};
+  call->blocks_reported = true;
+  call->graph = gkg_graph_new(&bare);
+  if (!call->graph) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  for (size_t i = 0; i < GKG_COUNT(prefixes); ++i) {
+    GKG_TRY(gkg_graph_declare(call->graph, prefixes[i], error));
+  }
+  GKG_TRY(gkg_machine_probe(call->graph, &probe, error));
+  return gkg_graph_export(call->graph, &what, stdout, error);
+}
+
+static const GkgOptionGroup options = {
+    "Options",
+    (const GkgOption[]){
+        {"host", "NAME", "What to call this machine (default: its own name)"},
+        {"no-launch", NULL, "Only query the devices, and run nothing on them"},
+        {"format", "SYNTAX", GKG_SYNTAX_NAMES, true},
+        {"probe-timeout", "TIME", "How long to wait for each driver"},
+        {NULL}}};
+
+const GkgCommand gkg_probe_command = {
+    .name = "probe",
+    .summary = "Observe this machine's devices, and print the facts as Turtle",
+    .details = "Asks OpenCL, NVML and AMD's sysfs files, and launches a small "
+               "timed kernel on each OpenCL device to test its configuration. "
+               "Other commands read the output with --data, on any machine.",
+    .examples = "gpukg probe > gpu07.ttl\n"
+                "ssh gpu07 gpukg probe | gpukg check --data - --memory 24GiB\n",
+    .groups = {&options},
+    .run = run,
+};

@@ -1,0 +1,197 @@
+#include "actions/path.h"
+#include "cli/nearest.h"
+#include "cli/sources.h"
+#include "cli/values.h"
+#include "report/table.h"
+
+#include <gkg/gpukg.h>
+
+#include <unistd.h>
+
+typedef struct {
+  GkgQueryRequest request;
+  GkgBuffer text, base; ///< Of a query that comes from a file.
+  const char *job;
+} Query;
+
+static GkgStatus list_saved(const GkgCall *call, GkgError *error) {
+  static const GkgTableColumn columns[] = {{"NAME"}, {"QUESTION"}};
+  if (call->arguments.count > 1 || call->operands.count) {
+    return GKG_FAIL(error, GKG_BAD_INPUT, "--list takes nothing beside it");
+  }
+  GkgTable table = {columns, GKG_COUNT(columns)};
+  GkgSavedQuery saved;
+  for (size_t i = 0; gkg_saved_query_at(i, &saved); ++i) {
+    gkg_table_add(&table, GKG_STYLE_PLAIN, "%s", saved.name);
+    gkg_table_add(&table, GKG_STYLE_PLAIN, "%s", saved.question);
+  }
+  const GkgStatus status =
+      gkg_table_write(&table, gkg_output_for(stdout), 0, error);
+  gkg_table_free(&table);
+  return status;
+}
+
+static GkgStatus find_saved(const char *name, Query *query, GkgError *error) {
+  GkgNearest nearest = {name};
+  GkgSavedQuery saved;
+  for (size_t i = 0; gkg_saved_query_at(i, &saved); ++i) {
+    if (strcmp(saved.name, name) == 0) {
+      query->request.text = saved.text;
+      query->request.name = saved.path;
+      return GKG_OK;
+    }
+    gkg_nearest_offer(&nearest, saved.name);
+  }
+  gkg_error_set(error, GKG_BAD_INPUT, "there is no saved query \"%s\"", name);
+  if (nearest.word[0]) {
+    gkg_error_help(error, "did you mean %s? `gpukg query --list` lists them",
+                   nearest.word);
+  } else {
+    gkg_error_help(error, "`gpukg query --list` lists them");
+  }
+  return GKG_BAD_INPUT;
+}
+
+static GkgStatus read_file(const char *path, Query *query, GkgError *error) {
+  GkgQueryRequest *request = &query->request;
+  GKG_TRY(gkg_path_read(&query->text, path, error));
+  request->text = gkg_buffer_text(&query->text);
+  request->name = gkg_path_shown(path);
+  const size_t length = strlen(request->text);
+  if (length < query->text.length) {
+    gkg_error_set(error, GKG_BAD_INPUT, "a query cannot hold a NUL byte");
+    gkg_error_point(error, request->text, length, length);
+    gkg_error_at(error, request->name, 0);
+    gkg_error_help(error, "write it as \\u0000");
+    return GKG_BAD_INPUT;
+  }
+  GKG_TRY(gkg_path_iri(&query->base, path, error));
+  request->base = query->base.data;
+  return GKG_OK;
+}
+
+static GkgStatus read_operand(const char *text, Query *query, GkgError *error) {
+  if (strcmp(text, "-") == 0) {
+    return read_file(text, query, error);
+  }
+  if (!strchr(text, '{') && access(text, F_OK) == 0) {
+    gkg_error_set(error, GKG_BAD_INPUT, "\"%s\" is a file, not a query", text);
+    gkg_error_help(error, "write --query %s", text);
+    return GKG_BAD_INPUT;
+  }
+  query->request.text = text;
+  query->request.name = "<query>";
+  return GKG_OK;
+}
+
+/// Finds the query's text, and the job among the operands that are left.
+static GkgStatus find_text(const GkgCall *call, Query *query, GkgError *error) {
+  const char *file = gkg_call_value(call, "query");
+  const char *saved = gkg_call_value(call, "saved");
+  const size_t count = call->operands.count;
+  const char *first = count ? call->operands.items[0] : NULL;
+  const bool has_text =
+      first && (!(file || saved) || count > 1 || strchr(first, '{'));
+  if (has_text + (file != NULL) + (saved != NULL) != 1) {
+    gkg_error_set(error, GKG_BAD_INPUT, "`query` needs exactly one query");
+    gkg_error_help(error, "give its text, --query FILE or --saved NAME; "
+                          "`gpukg query --list` lists the saved ones");
+    return GKG_BAD_INPUT;
+  }
+  query->job = count > has_text ? call->operands.items[count - 1] : NULL;
+  if (has_text) {
+    return read_operand(first, query, error);
+  }
+  return file ? read_file(file, query, error) : find_saved(saved, query, error);
+}
+
+static GkgStatus read_request(const GkgCall *call, Query *query,
+                              GkgError *error) {
+  static const GkgChoice formats[] = {
+      {"table", GKG_RESULTS_TABLE}, {"json", GKG_RESULTS_JSON},
+      {"xml", GKG_RESULTS_XML},     {"csv", GKG_RESULTS_CSV},
+      {"tsv", GKG_RESULTS_TSV},     {NULL}};
+  GkgQueryRequest *request = &query->request;
+  int results = GKG_RESULTS_TABLE;
+  GKG_TRY(gkg_call_choice(call, "results", formats, &results, error));
+  request->results = (GkgResults)results;
+  if (gkg_call_syntax(call, &request->syntax, error) != GKG_OK) {
+    gkg_error_help(error, "--format is for graphs: " GKG_SYNTAX_NAMES
+                          "; --results is for rows: table, json, xml, csv or "
+                          "tsv");
+    return GKG_BAD_INPUT;
+  }
+  if (gkg_call_has(call, "bare")) {
+    GKG_TRY(gkg_call_refuse(call, "saved", "with --bare", error));
+  }
+  GKG_TRY(find_text(call, query, error));
+  if (gkg_call_has(call, "base")) {
+    request->base = gkg_call_value(call, "base");
+    GKG_TRY(gkg_option_check_iri("base", request->base, error));
+  }
+  return GKG_OK;
+}
+
+static GkgStatus answer(GkgCall *call, Query *query, GkgError *error) {
+  GkgQueryRequest *request = &query->request;
+  GKG_TRY(read_request(call, query, error));
+  const bool syntax_only = gkg_call_has(call, "syntax-only");
+  if (syntax_only) {
+    GKG_TRY(gkg_call_refuse(call, "plan", "with --syntax-only", error));
+  }
+  // A mistake in the query shows before the wait for facts.
+  GKG_TRY(gkg_call_open_ontology(call, error));
+  request->syntax_only = true;
+  GKG_TRY(gkg_graph_query(call->graph, request, stdout, error));
+  if (syntax_only) {
+    call->blocks_reported = true;
+    return GKG_OK;
+  }
+  GKG_TRY(gkg_call_open_graph(call, error));
+  request->syntax_only = false;
+  request->plan_only = gkg_call_has(call, "plan");
+  return gkg_graph_query(call->graph, request, stdout, error);
+}
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  if (gkg_call_has(call, "list")) {
+    return list_saved(call, error);
+  }
+  Query query = {{.now = call->now, .syntax = GKG_SYNTAX_TURTLE}};
+  const GkgStatus status = answer(call, &query, error);
+  gkg_buffer_free(&query.text);
+  gkg_buffer_free(&query.base);
+  return status;
+}
+
+static const GkgOptionGroup options = {
+    "Options",
+    (const GkgOption[]){
+        {"query", "FILE", "Read the query from a file; - is standard input"},
+        {"saved", "NAME", "Run a saved query"},
+        {"list", NULL, "List the saved queries"},
+        {"results", "FORMAT",
+         "For SELECT and ASK: table (default), json, xml, csv or tsv", true},
+        {"format", "SYNTAX", "For CONSTRUCT and DESCRIBE: " GKG_SYNTAX_NAMES,
+         true},
+        {"base", "IRI", "The base of relative IRIs (default: the file's)"},
+        {"syntax-only", NULL, "Parse the query, and read no facts"},
+        {"plan", NULL, "Print how the query would run"},
+        {NULL}}};
+
+const GkgCommand gkg_query_command = {
+    .name = "query",
+    .operands = "[TEXT] [JOB]",
+    .max_operands = 2,
+    .summary = "Ask a SPARQL query of the asserted and derived facts",
+    .details = "The ontology's prefixes, such as gpu:, are declared already. "
+               "Describe a job as for `check` to ask what follows for it.",
+    .examples =
+        "gpukg query --list\n"
+        "gpukg query 'SELECT ?model { ?d gpu:model ?model }' "
+        "--data gpu07.xml\n"
+        "gpukg query --bare --query q.rq --data data.nt --results csv\n",
+    .groups = {&options, &gkg_source_options, &gkg_bare_options,
+               &gkg_limit_options},
+    .run = run,
+};

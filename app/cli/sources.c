@@ -1,0 +1,210 @@
+#include "cli/sources.h"
+
+#include "actions/machine.h"
+#include "cli/values.h"
+#include "report/blocks.h"
+
+#include <unistd.h>
+
+const GkgOptionGroup gkg_source_options = {
+    "Where facts come from (without --data or --named, this machine is probed)",
+    (const GkgOption[]){
+        {"data", "FILE",
+         "RDF, or a report such as `nvidia-smi -q -x` writes; repeatable; - "
+         "is standard input",
+         true},
+        {"host", "NAME",
+         "The host of the reports after it (default: each file's name)", true},
+        {"named", "IRI=FILE", "RDF as a named graph; repeatable", true},
+        {"rules", "FILE", "More rules, in RDF; repeatable", true},
+        {"live", NULL, "Also probe this machine"},
+        {"as-of", "TIME",
+         "Age readings against this time: now, a date, or "
+         "2026-03-01T09:30:00Z (default: they count as current)"},
+        {"probe-timeout", "TIME", "How long to wait for each driver"},
+        {NULL}}};
+
+const GkgOptionGroup gkg_limit_options = {
+    "Limits on each query and each run of the rules",
+    (const GkgOption[]){
+        {"timeout", "TIME", "Such as 30, 500ms or 5m (default: none)"},
+        {"max-memory", "SIZE",
+         "Such as 2GiB (default: half of this machine's memory)"},
+        {NULL}}};
+
+const GkgOptionGroup gkg_bare_options = {
+    "As a plain RDF reasoner",
+    (const GkgOption[]){
+        {"bare", NULL, "No built-in ontology, rules, prefixes or probing"},
+        {NULL}}};
+
+typedef GKG_VECTOR(GkgFile) Files;
+
+void gkg_note_write(void *unused, const char *text) {
+  (void)unused;
+  gkg_output_line(gkg_output_for(stderr), GKG_STYLE_PLAIN, "note: %s", text);
+}
+
+bool gkg_call_probes(const GkgCall *call) {
+  return gkg_call_has(call, "live") ||
+         !(gkg_call_has(call, "data") || gkg_call_has(call, "named") ||
+           gkg_call_has(call, "bare"));
+}
+
+GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
+                                 GkgError *error) {
+  *options = (GkgProbeOptions){.now = call->now};
+  return gkg_call_seconds(call, "probe-timeout", &options->seconds, error);
+}
+
+static GkgStatus read_limits(const GkgCall *call, GkgLimits *limits,
+                             GkgError *error) {
+  limits->memory_bytes = gkg_machine_memory_bytes() / 2;
+  return gkg_call_seconds(call, "timeout", &limits->seconds, error);
+}
+
+static GkgStatus check_host_order(const GkgCall *call, GkgError *error) {
+  const char *unused = NULL;
+  for (size_t i = 0; i < call->arguments.count; ++i) {
+    const GkgArgument *argument = &call->arguments.items[i];
+    if (strcmp(argument->name, "data") == 0) {
+      unused = NULL;
+    } else if (strcmp(argument->name, "host") == 0 && !unused) {
+      unused = argument->value;
+    } else if (strcmp(argument->name, "host") == 0) {
+      break;
+    }
+  }
+  if (!unused) {
+    return GKG_OK;
+  }
+  gkg_error_set(error, GKG_BAD_INPUT,
+                "--host names the reports after it, and none follows \"%s\"",
+                unused);
+  gkg_error_help(error, "write --host %s --data FILE, in that order", unused);
+  return GKG_BAD_INPUT;
+}
+
+static GkgStatus check_options(const GkgCall *call, GkgError *error) {
+  if (gkg_call_has(call, "bare")) {
+    GKG_TRY(gkg_call_refuse(call, "live", "with --bare", error));
+    GKG_TRY(gkg_call_refuse(call, "as-of", "with --bare", error));
+  }
+  if (!gkg_call_probes(call)) {
+    GKG_TRY(gkg_call_refuse(call, "probe-timeout",
+                            "unless this machine is probed", error));
+  }
+  return check_host_order(call, error);
+}
+
+GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error) {
+  if (call->graph) {
+    return GKG_OK;
+  }
+  GkgGraphOptions options = {.bare = gkg_call_has(call, "bare"),
+                             .note = gkg_note_write};
+  int64_t as_of = 0;
+  GKG_TRY(check_options(call, error));
+  GKG_TRY(read_limits(call, &options.limits, error));
+  GKG_TRY(gkg_call_time(call, "as-of", &as_of, error));
+  call->graph = gkg_graph_new(&options);
+  if (!call->graph) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  if (gkg_call_has(call, "as-of")) {
+    gkg_graph_set_time(call->graph, as_of);
+  }
+  call->blocks_reported |= options.bare;
+  return options.bare ? GKG_OK : gkg_graph_load_builtin(call->graph, error);
+}
+
+/// Either side of IRI=FILE may hold "=". The file is the longest that exists.
+static const char *find_separator(const char *value) {
+  const char *equals = strchr(value, '=');
+  while (equals && access(equals + 1, F_OK) != 0 && strchr(equals + 1, '=')) {
+    equals = strchr(equals + 1, '=');
+  }
+  return equals;
+}
+
+/// Fills the last of `files`, which then owns its `iri`.
+static GkgStatus read_named(Files *files, const char *value, GkgError *error) {
+  const char *equals = find_separator(value);
+  if (!equals || !equals[1]) {
+    gkg_error_set(error, GKG_BAD_INPUT, "--named cannot be \"%s\"", value);
+    gkg_error_help(error, "give IRI=FILE, such as urn:site:racks=racks.ttl");
+    return GKG_BAD_INPUT;
+  }
+  GkgFile *file = &files->items[files->count - 1];
+  file->path = equals + 1;
+  file->iri = strndup(value, (size_t)(equals - value));
+  if (!file->iri) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  for (const GkgFile *other = files->items; other < file; ++other) {
+    if (other->iri && strcmp(other->iri, file->iri) == 0 &&
+        strcmp(other->path, file->path) != 0) {
+      gkg_error_set(error, GKG_BAD_INPUT, "%s and %s are both named %s",
+                    other->path, file->path, file->iri);
+      gkg_error_help(error, "give each file its own IRI");
+      return GKG_BAD_INPUT;
+    }
+  }
+  return gkg_option_check_iri("named", file->iri, error);
+}
+
+static GkgStatus list_files(const GkgCall *call, Files *files,
+                            GkgError *error) {
+  static const GkgChoice roles[] = {{"data", GKG_ROLE_DATA},
+                                    {"named", GKG_ROLE_NAMED},
+                                    {"rules", GKG_ROLE_RULES}};
+  const char *host = NULL;
+  for (size_t i = 0; i < call->arguments.count; ++i) {
+    const GkgArgument *argument = &call->arguments.items[i];
+    if (strcmp(argument->name, "host") == 0) {
+      host = argument->value;
+    }
+    for (size_t r = 0; r < GKG_COUNT(roles); ++r) {
+      if (strcmp(argument->name, roles[r].word) != 0) {
+        continue;
+      }
+      const GkgFile file = {argument->value, host, NULL,
+                            (GkgRole)roles[r].meaning};
+      GKG_TRY(GKG_PUSH(*files, error, file));
+      if (file.role == GKG_ROLE_NAMED) {
+        GKG_TRY(read_named(files, argument->value, error));
+      }
+    }
+  }
+  return GKG_OK;
+}
+
+static GkgStatus load_files(const GkgCall *call, GkgError *error) {
+  Files files = {0};
+  GkgStatus status = list_files(call, &files, error);
+  if (status == GKG_OK) {
+    status = gkg_graph_load_files(call->graph, files.items, files.count, error);
+  }
+  for (size_t i = 0; i < files.count; ++i) {
+    free((char *)files.items[i].iri);
+  }
+  free(files.items);
+  return status;
+}
+
+GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
+  GkgProbeOptions probe;
+  GKG_TRY(gkg_call_probe_options(call, &probe, error));
+  GKG_TRY(gkg_call_open_ontology(call, error));
+  GKG_TRY(load_files(call, error));
+  return gkg_call_probes(call) ? gkg_machine_probe(call->graph, &probe, error)
+                               : GKG_OK;
+}
+
+GkgStatus gkg_call_report_blocks(GkgCall *call, GkgError *error) {
+  if (!call->graph || call->blocks_reported) {
+    return GKG_OK;
+  }
+  call->blocks_reported = true;
+  return gkg_blocks_write(call->graph, gkg_output_for(stderr), error);
+}

@@ -1,0 +1,27 @@
+// Options whose values are quantities, times and syntaxes. Each function leaves
+// its result as it is when the option is not given.
+#ifndef GKG_CLI_VALUES_H
+#define GKG_CLI_VALUES_H
+
+#include "cli/command.h"
+
+/// A positive number of seconds, or of the unit after it: ms, s, m or h.
+GKG_NODISCARD GkgStatus gkg_call_seconds(const GkgCall *call,
+                                         const char *option, double *seconds,
+                                         GkgError *error);
+
+/// "now", a date or an xsd:dateTime, as seconds since 1970.
+GKG_NODISCARD GkgStatus gkg_call_time(const GkgCall *call, const char *option,
+                                      int64_t *seconds, GkgError *error);
+
+#define GKG_SYNTAX_NAMES "turtle (default), ntriples, nquads, trig or dot"
+
+/// The value of --format.
+GKG_NODISCARD GkgStatus gkg_call_syntax(const GkgCall *call, GkgSyntax *syntax,
+                                        GkgError *error);
+
+/// Refuses `iri`, a value of `option`, unless it is an absolute IRI.
+GKG_NODISCARD GkgStatus gkg_option_check_iri(const char *option,
+                                             const char *iri, GkgError *error);
+
+#endif

@@ -1,0 +1,21 @@
+// An explanation as an indented tree, or as JSON.
+#ifndef GKG_REPORT_PROOF_H
+#define GKG_REPORT_PROOF_H
+
+#include "report/output.h"
+
+#include <gkg/proof.h>
+
+static inline bool gkg_step_holds(const GkgStep *root) {
+  return root->kind != GKG_STEP_MISSING;
+}
+
+GKG_NODISCARD GkgStatus gkg_proof_write_text(const GkgGraph *graph,
+                                             const GkgStep *root, GkgOutput out,
+                                             GkgError *error);
+
+GKG_NODISCARD GkgStatus gkg_proof_write_json(const GkgGraph *graph,
+                                             const GkgStep *root, FILE *stream,
+                                             GkgError *error);
+
+#endif
