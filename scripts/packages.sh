@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The Debian packages that gpukg needs. The other scripts source this file.
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query > /dev/null; then
+    echo "This is not Debian. Going on as if these were installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2> /dev/null) != *ii* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  if ((EUID != 0)); then
+    if ! command -v sudo > /dev/null; then
+      echo "Run this as root first: apt-get install ${missing[*]}" >&2
+      return 2
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# PoCL is an OpenCL driver for the CPU, so that any machine has a device.
+install_build_packages() {
+  install_packages gcc libc6-dev cmake ninja-build pkgconf \
+    nettle-dev libgmp-dev libraptor2-dev librdf0-dev libpcre2-dev \
+    libunistring-dev libjansson-dev libyaml-dev libexpat1-dev \
+    ocl-icd-opencl-dev pocl-opencl-icd "$@"
+}
+
+install_test_packages() {
+  install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
+    oclgrind gringo "$@"
+}

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Installs what is missing, then runs the linters and the tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/packages.sh
+
+usage() {
+  cat << 'END'
+Usage: scripts/test.sh [PART...] [-- CTEST_OPTION...]
+
+Without a PART, all of them run, in this order:
+  lint       clang-format, shellcheck, flake8 and mypy
+  tidy       clang-tidy
+  sanitize   CTest under AddressSanitizer and UBSan, in build-sanitize/
+  release    CTest in an optimised build, in build-release/
+
+Example: scripts/test.sh release -- -R cli/
+END
+}
+
+code_folders=(app examples probes reasoner tests)
+jobs=$(nproc)
+
+configure() {
+  local folder=$1
+  shift
+  cmake -S . -B "$folder" -G Ninja -DGPUKG_WERROR=ON --log-level=WARNING "$@"
+}
+
+configure_sanitize() {
+  configure build-sanitize -DCMAKE_BUILD_TYPE=Debug -DGPUKG_SANITIZE=ON
+}
+
+build_and_test() {
+  cmake --build "$1" --parallel "$jobs"
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure \
+    --no-tests=error "${ctest_options[@]}"
+}
+
+run_lint() {
+  install_packages clang-format shellcheck flake8 mypy
+  find "${code_folders[@]}" -name '*.[ch]' -print0 |
+    xargs -0 clang-format --dry-run --Werror
+  find .ci/run scripts "${code_folders[@]}" \
+    \( -name '*.sh' -o -path .ci/run \) -print0 | xargs -0 shellcheck -x
+  /usr/bin/python3 -m flake8 scripts "${code_folders[@]}"
+  find scripts "${code_folders[@]}" -name '*.py' ! -name 'test_*' \
+    \( ! -path 'tests/*' -o -path 'tests/bench/*' \) -print0 |
+    xargs -0 --no-run-if-empty /usr/bin/python3 -m mypy
+}
+
+run_tidy() {
+  install_test_packages clang-tidy
+  configure_sanitize
+  find "${code_folders[@]}" -name '*.c' -print0 |
+    xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p build-sanitize 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+run_sanitize() {
+  install_test_packages
+  configure_sanitize
+  build_and_test build-sanitize
+}
+
+run_release() {
+  install_test_packages
+  configure build-release -DCMAKE_BUILD_TYPE=Release
+  build_and_test build-release
+}
+
+parts=()
+ctest_options=()
+while (($#)); do
+  case $1 in
+    lint | tidy | sanitize | release) parts+=("$1") ;;
+    --) ctest_options=("${@:2}") && break ;;
+    -h | --help) usage && exit ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+  shift
+done
+if ((${#parts[@]} == 0)); then
+  parts=(lint tidy sanitize release)
+fi
+
+for part in "${parts[@]}"; do
+  echo "== $part"
+  "run_$part"
+done
