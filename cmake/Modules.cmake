@@ -29,7 +29,7 @@ endfunction()
 gkg_module(base reasoner/base LIBRARIES PkgConfig::nettle m)
 gkg_module(store reasoner/store USES base LIBRARIES PkgConfig::gmp)
 gkg_module(io reasoner/io USES store
-           LIBRARIES PkgConfig::raptor2 Threads::Threads)
+           LIBRARIES PkgConfig::raptor2 PkgConfig::expat Threads::Threads)
 gkg_module(redland reasoner/redland USES io LIBRARIES PkgConfig::redland)
 gkg_module(join reasoner/join USES store
            LIBRARIES PkgConfig::libpcre2-8 ${UNISTRING_LIBRARY})

@@ -7,12 +7,13 @@
 
 #include <gkg/format.h>
 
-/// Sorts `quads` and writes each once. The output depends on the set alone. A
-/// graph of GKG_ANY is the default one, and syntaxes without graphs merge them
-/// all. Only the prefixes that get used are declared.
-GKG_NODISCARD GkgStatus gkg_rdf_write(const GkgTerms *terms, GkgQuad *quads,
-                                      size_t count, GkgSyntax syntax,
-                                      GkgPrefixes prefixes, FILE *stream,
-                                      GkgError *error);
+/// Writes each of `quads` once, in order. The output depends on the set alone.
+/// A graph of GKG_ANY is the default one, and syntaxes without graphs merge
+/// them all. Only the prefixes that get used are declared. What is not RDF,
+/// such as a literal subject, is refused before anything is written.
+GKG_NODISCARD GkgStatus gkg_rdf_write(const GkgTerms *terms,
+                                      const GkgQuad *quads, size_t count,
+                                      GkgSyntax syntax, GkgPrefixes prefixes,
+                                      FILE *stream, GkgError *error);
 
 #endif

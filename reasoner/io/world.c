@@ -1,0 +1,117 @@
+#include "io/world.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum { XML_CHUNK = 1 << 16 };
+
+// Opening a world starts libxml2 and closing it shuts libxml2 down, for the
+// whole process. Threads take turns at that, and at parsing XML.
+static pthread_mutex_t libxml_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static bool open_world(GkgRaptor *raptor) {
+  raptor_world *world = raptor_new_world();
+  if (!world) {
+    return false;
+  }
+  raptor->world = world;
+  raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_WWW_SKIP_INIT_FINISH, 1);
+  raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_URI_INTERNING, 0);
+  const GkgRaptorHandlers *handlers = &raptor->handlers;
+  raptor_world_set_log_handler(world, handlers->context, handlers->log);
+  raptor_world_set_generate_bnodeid_handler(world, handlers->context,
+                                            handlers->blank);
+  pthread_mutex_lock(&libxml_lock);
+  const int failed = raptor_world_open(world);
+  pthread_mutex_unlock(&libxml_lock);
+  return !failed;
+}
+
+void gkg_raptor_close(GkgRaptor *raptor) {
+  if (raptor->world) {
+    pthread_mutex_lock(&libxml_lock);
+    raptor_free_world(raptor->world);
+    pthread_mutex_unlock(&libxml_lock);
+    raptor->world = NULL;
+  }
+}
+
+/// Returns whether Raptor took all of `text`, in pieces of at most `chunk`.
+static bool feed(raptor_parser *parser, raptor_uri *base, const char *text,
+                 size_t length, size_t chunk) {
+  raptor_parser_set_option(parser, RAPTOR_OPTION_NO_NET, NULL, 1);
+  raptor_parser_set_option(parser, RAPTOR_OPTION_NO_FILE, NULL, 1);
+  raptor_parser_set_option(parser, RAPTOR_OPTION_LOAD_EXTERNAL_ENTITIES, NULL,
+                           0);
+  int failed = raptor_parser_parse_start(parser, base);
+  while (!failed && length) {
+    const size_t size = length < chunk ? length : chunk;
+    length -= size;
+    failed = raptor_parser_parse_chunk(parser, (const unsigned char *)text,
+                                       size, !length);
+    text += size;
+  }
+  return !failed;
+}
+
+GkgStatus gkg_raptor_parse(GkgRaptor *raptor, const char *syntax,
+                           const char *base, const char *text, size_t length,
+                           GkgError *error) {
+  if (!raptor->world && !open_world(raptor)) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  const bool is_xml = strcmp(syntax, "rdfxml") == 0;
+  if (is_xml) {
+    pthread_mutex_lock(&libxml_lock);
+  }
+  raptor->parser = raptor_new_parser(raptor->world, syntax);
+  raptor_uri *uri = raptor_new_uri(raptor->world, (const unsigned char *)base);
+  GkgStatus status = GKG_OK;
+  if (raptor->parser && uri) {
+    raptor_parser_set_statement_handler(
+        raptor->parser, raptor->handlers.context, raptor->handlers.statement);
+    if (!feed(raptor->parser, uri, text, length, is_xml ? XML_CHUNK : length)) {
+      status = GKG_BAD_INPUT;
+    }
+  } else {
+    status = GKG_OUT_OF_MEMORY(error);
+  }
+  raptor_free_uri(uri);
+  if (raptor->parser) {
+    raptor_free_parser(raptor->parser);
+    raptor->parser = NULL;
+  }
+  if (is_xml) {
+    pthread_mutex_unlock(&libxml_lock);
+  }
+  return status;
+}
+
+GkgNode gkg_raptor_node(const raptor_term *term) {
+  if (!term) {
+    return (GkgNode){0};
+  }
+  if (term->type == RAPTOR_TERM_TYPE_URI) {
+    return gkg_node_iri((const char *)raptor_uri_as_string(term->value.uri));
+  }
+  if (term->type == RAPTOR_TERM_TYPE_BLANK) {
+    return (GkgNode){GKG_BLANK, (const char *)term->value.blank.string,
+                     term->value.blank.string_len, NULL, NULL};
+  }
+  const raptor_term_literal_value *literal = &term->value.literal;
+  const char *language = (const char *)literal->language;
+  return (GkgNode){GKG_LITERAL,
+                   literal->string ? (const char *)literal->string : "",
+                   literal->string_len,
+                   (const char *)raptor_uri_as_string(literal->datatype),
+                   language && *language ? language : NULL};
+}
+
+unsigned char *gkg_raptor_label(const char *start, const char *rest) {
+  char *label = raptor_alloc_memory(strlen(start) + strlen(rest) + 1);
+  if (label) {
+    stpcpy(stpcpy(label, start), rest);
+  }
+  return (unsigned char *)label;
+}

@@ -1,0 +1,146 @@
+// RDF/XML, parsed by Raptor once Expat has made it safe.
+#include "io/scan.h"
+#include "io/world.h"
+#include "io/xml_clean.h"
+
+typedef struct {
+  GkgRdfReader *reader;
+  GkgRaptor raptor;
+  GkgBuffer language;
+  GkgStatus status;
+} Xml;
+
+static uint32_t current_line(const Xml *xml) {
+  const raptor_locator *locator =
+      xml->raptor.parser ? raptor_parser_get_locator(xml->raptor.parser) : NULL;
+  return locator && locator->line > 0 ? (uint32_t)locator->line : 1;
+}
+
+/// Where the text of the current line starts in the input.
+static size_t current_offset(const Xml *xml) {
+  const GkgRdfInput *input = &xml->reader->input;
+  size_t at = 0;
+  for (uint32_t line = current_line(xml); line > 1 && at < input->length;) {
+    line -= input->text[at++] == '\n';
+  }
+  while (at < input->length &&
+         (input->text[at] == ' ' || input->text[at] == '\t')) {
+    ++at;
+  }
+  return at;
+}
+
+static GkgStatus refuse(const Xml *xml, const char *cause) {
+  return gkg_reader_fail(xml->reader, current_offset(xml),
+                         "repair this element, or convert the file to Turtle",
+                         "bad RDF/XML: %s", cause);
+}
+
+static void on_log(void *context, raptor_log_message *message) {
+  Xml *xml = context;
+  const GkgSink *sink = xml->reader->sink;
+  if (xml->status != GKG_OK || message->level < RAPTOR_LOG_LEVEL_WARN) {
+    return;
+  }
+  if (message->level > RAPTOR_LOG_LEVEL_WARN) {
+    xml->status = refuse(xml, message->text);
+  } else if (sink->note) {
+    const char *name = xml->reader->input.name;
+    char note[sizeof xml->reader->error->message];
+    snprintf(note, sizeof note, "%s:%u: %s", name ? name : "RDF/XML",
+             current_line(xml), message->text);
+    sink->note(sink->context, note);
+  }
+}
+
+static unsigned char *on_blank(void *context, unsigned char *given) {
+  Xml *xml = context;
+  if (given && given[0] != GKG_UNNAMED_MARK[0]) {
+    return given;
+  }
+  char digits[24];
+  snprintf(digits, sizeof digits, "%zu", given ? 0 : ++xml->reader->unnamed);
+  unsigned char *label =
+      gkg_raptor_label(GKG_UNNAMED_MARK, given ? (const char *)given : digits);
+  raptor_free_memory(given);
+  return label;
+}
+
+static GkgStatus check_iri(const Xml *xml, const char *iri) {
+  const char *end = iri + strlen(iri);
+  if (gkg_scan_iri(iri, end) == end) {
+    return GKG_OK;
+  }
+  return gkg_reader_fail(xml->reader, current_offset(xml),
+                         "percent-encode them, as in %20 for a space",
+                         "the IRI <%s> holds characters that no IRI can", iri);
+}
+
+/// Moves the language that marks a property attribute's value into `node`.
+static GkgStatus unmark(Xml *xml, GkgNode *node) {
+  const size_t mark = strlen(GKG_XML_LANGUAGE_MARK);
+  const char *space = strncmp(node->text, GKG_XML_LANGUAGE_MARK, mark) == 0
+                          ? strchr(node->text, ' ')
+                          : NULL;
+  if (!space || node->datatype || node->language) {
+    return GKG_OK;
+  }
+  gkg_buffer_truncate(&xml->language, 0);
+  gkg_buffer_add(&xml->language, node->text + mark,
+                 (size_t)(space - node->text) - mark);
+  node->language = xml->language.data;
+  node->length -= (size_t)(space + 1 - node->text);
+  node->text = space + 1;
+  return gkg_buffer_status(&xml->language, xml->reader->error);
+}
+
+static GkgStatus convert(Xml *xml, const raptor_term *term, GkgNode *node) {
+  *node = gkg_raptor_node(term);
+  if (node->kind != GKG_LITERAL) {
+    return node->kind == GKG_IRI ? check_iri(xml, node->text) : GKG_OK;
+  }
+  GKG_TRY(unmark(xml, node));
+  if (node->language && !gkg_is_language(node->language)) {
+    return gkg_reader_fail(xml->reader, current_offset(xml),
+                           "write one such as en or pt-BR",
+                           "'%s' is not a language tag", node->language);
+  }
+  return node->datatype ? check_iri(xml, node->datatype) : GKG_OK;
+}
+
+static GkgStatus send(Xml *xml, const raptor_statement *triple) {
+  GkgStatement found = {.line = current_line(xml)};
+  GKG_TRY(convert(xml, triple->subject, &found.subject));
+  GKG_TRY(convert(xml, triple->predicate, &found.predicate));
+  GKG_TRY(convert(xml, triple->object, &found.object));
+  return gkg_reader_send(xml->reader, &found);
+}
+
+static void on_statement(void *context, raptor_statement *triple) {
+  Xml *xml = context;
+  if (xml->status == GKG_OK) {
+    xml->status = send(xml, triple);
+  }
+}
+
+GkgStatus gkg_reader_read_xml(GkgRdfReader *reader) {
+  Xml xml = {.reader = reader};
+  xml.raptor.handlers =
+      (GkgRaptorHandlers){on_log, on_blank, on_statement, &xml};
+  GkgBuffer clean = {0};
+  GkgStatus status = gkg_xml_clean(reader, &clean);
+  if (status == GKG_OK) {
+    const char *base = reader->input.base;
+    status = gkg_raptor_parse(&xml.raptor, "rdfxml", base ? base : "file:///",
+                              clean.data, clean.length, reader->error);
+    if (xml.status != GKG_OK) {
+      status = xml.status;
+    } else if (status == GKG_BAD_INPUT) {
+      status = refuse(&xml, "it cannot be parsed");
+    }
+  }
+  gkg_raptor_close(&xml.raptor);
+  gkg_buffer_free(&xml.language);
+  gkg_buffer_free(&clean);
+  return status;
+}
