@@ -9,13 +9,16 @@ typedef struct {
   int64_t now;      ///< The observation time, in seconds since 1970.
   bool launch;      ///< Also run and verify a timed kernel on each device.
   double seconds;   ///< The deadline for each driver; 0 for the default.
-  /// A program whose main() calls gkg_probe_child. NULL runs this one again.
+  /// A program whose main() calls gkg_probe_child, such as gpukg. NULL runs
+  /// this one again, and is refused unless it has made that call.
   const char *helper;
 } GkgProbeOptions;
 
 /// Sends what OpenCL, NVML and sysfs report to `sink`. Each driver runs in a
 /// child process: one that is missing, hangs or crashes costs only its own
-/// devices, and gets a note. Finding no device is not an error.
+/// devices, and gets a note. Finding no device is not an error; a helper that
+/// cannot run drivers is. docs/probes.md lists what is read, and the variables
+/// that steer it.
 GKG_API GKG_NODISCARD GkgStatus gkg_probe(const GkgProbeOptions *options,
                                           const GkgSink *sink, GkgError *error);
 

@@ -1,0 +1,70 @@
+// Variables that hide devices from jobs. They filter OpenCL, CUDA and HIP, and
+// not NVML or sysfs, so the probe and a job started beside it can disagree.
+#include "live/survey.h"
+
+#include "common/system.h"
+
+static const struct {
+  const char *variable;
+  const char *vendor;
+  unsigned pci_vendor;
+} filters[] = {
+    {"CUDA_VISIBLE_DEVICES", "NVIDIA", GKG_VENDOR_NVIDIA},
+    {"ROCR_VISIBLE_DEVICES", "AMD", GKG_VENDOR_AMD},
+    {"HIP_VISIBLE_DEVICES", "AMD", GKG_VENDOR_AMD},
+    {"GPU_DEVICE_ORDINAL", "AMD", GKG_VENDOR_AMD},
+    {"ZE_AFFINITY_MASK", "Intel", GKG_VENDOR_INTEL},
+};
+
+// Counts the entries, as the drivers do, up to the first that names no device.
+static size_t count_shown(const char *list, size_t devices) {
+  size_t shown = 0;
+  while (*(list += strspn(list, " "))) {
+    const bool index = *list >= '0' && *list <= '9';
+    if (index
+            ? strtoul(list, NULL, 10) >= devices
+            : strncmp(list, "GPU-", 4) != 0 && strncmp(list, "MIG-", 4) != 0) {
+      break;
+    }
+    ++shown;
+    list += strcspn(list, ",");
+    list += *list == ',';
+  }
+  return shown;
+}
+
+static void note_filter(GkgSurvey *survey, const char *variable,
+                        const char *vendor, unsigned pci_vendor) {
+  size_t managed = 0;
+  size_t seen = 0;
+  for (size_t i = 0; i < survey->device_count; ++i) {
+    const GkgDevice *device = &survey->devices[i];
+    if (gkg_facts_hold(&device->facts, "vendor", vendor) &&
+        !gkg_facts_find(&device->facts, "migEnabled")) {
+      managed += gkg_sighting_is_managed(device->first);
+      ++seen;
+    }
+  }
+  const char *list = getenv(variable);
+  const size_t shown = list ? count_shown(list, managed) : managed;
+  if (shown < managed) {
+    gkg_emit_note(&survey->out,
+                  "%s hides %zu of this machine's %zu %s devices from programs "
+                  "started here; all are listed, so unset it before a job that "
+                  "needs them",
+                  variable, managed - shown, managed, vendor);
+  } else if (list && !managed &&
+             (seen || gkg_system_has_card(gkg_system_sysfs(), pci_vendor))) {
+    gkg_emit_note(&survey->out,
+                  "%s is set, so %s devices that it hides from OpenCL are not "
+                  "listed; unset it to probe them all",
+                  variable, vendor);
+  }
+}
+
+void gkg_survey_note_hidden(GkgSurvey *survey) {
+  for (size_t i = 0; i < GKG_COUNT(filters); ++i) {
+    note_filter(survey, filters[i].variable, filters[i].vendor,
+                filters[i].pci_vendor);
+  }
+}

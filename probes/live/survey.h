@@ -1,0 +1,78 @@
+// One probe of this machine, from the drivers' sightings to statements.
+#ifndef GKG_LIVE_SURVEY_H
+#define GKG_LIVE_SURVEY_H
+
+#include "live/facts.h"
+
+#include <gkg/probe.h>
+
+#define GKG_OBSERVED_AT GKG_NS_GKG "observedAt"
+
+/// An OpenCL platform.
+typedef struct {
+  const GkgSighting *first; ///< Of its devices.
+  const char *key;          ///< Such as opencl:nvidia-cuda.
+  const char *iri;
+} GkgRuntime;
+
+/// A way to run kernels on a device.
+typedef struct {
+  const GkgSighting *sighting;
+  const GkgRuntime *runtime;
+} GkgRoute;
+
+/// One piece of hardware, however many drivers see it.
+typedef struct GkgDevice {
+  const GkgSighting *first; ///< The most trusted sighting.
+  const struct GkgDevice *parent;
+  GkgFacts facts;
+  GKG_VECTOR(GkgRoute) routes;
+  const char *key, *iri;
+} GkgDevice;
+
+typedef struct {
+  GkgProbeOptions options; ///< With the defaults filled in.
+  GkgEmitter out;
+  GkgArena arena;
+  GkgSightings sightings;
+  // These never move: each has room for one item per sighting.
+  GkgDevice *devices;
+  GkgRuntime *runtimes;
+  size_t device_count, runtime_count;
+} GkgSurvey;
+
+/// Whether NVML or sysfs, rather than OpenCL, gave the sighting.
+static inline bool gkg_sighting_is_managed(const GkgSighting *sighting) {
+  return sighting->child->icd.library == NULL;
+}
+
+/// Formats text that lives as long as the survey. Without memory it returns ""
+/// and sets the status of `out`.
+GKG_PRINTF(2)
+const char *gkg_survey_format(GkgSurvey *survey, const char *format, ...);
+
+/// As gkg_name_resource for this host, and likewise kept.
+const char *gkg_survey_name(GkgSurvey *survey, const char *kind,
+                            const char *key);
+
+/// How a note refers to the device.
+const char *gkg_survey_label(GkgSurvey *survey, const GkgDevice *device);
+
+/// What became of a child that is not done.
+const char *gkg_survey_explain(GkgSurvey *survey, const GkgChild *child);
+
+/// Turns the sightings into named devices and runtimes.
+GKG_NODISCARD GkgStatus gkg_survey_merge(GkgSurvey *survey);
+
+/// Sends the host, the runtimes and the devices.
+void gkg_survey_publish(GkgSurvey *survey);
+
+/// Says where the environment hides devices from the programs started in it.
+void gkg_survey_note_hidden(GkgSurvey *survey);
+
+/// Launches the test kernel over every route, and sends the outcomes.
+GKG_NODISCARD GkgStatus gkg_survey_launch(GkgSurvey *survey);
+
+void gkg_survey_free(GkgSurvey *survey);
+
+#endif
