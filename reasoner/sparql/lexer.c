@@ -1,6 +1,7 @@
 #include "sparql/lexer.h"
 
 #include "base/text.h"
+#include "store/spell.h"
 
 #include <string.h>
 
@@ -188,43 +189,14 @@ static bool read_iri(GkgLexer *lexer) {
   return true;
 }
 
-static size_t skip_digits(const GkgLexer *lexer, size_t at) {
-  while (is_digit(byte_at(lexer, at))) {
-    ++at;
-  }
-  return at;
-}
-
-static size_t skip_sign(const GkgLexer *lexer, size_t at) {
-  return at + is_one_of(byte_at(lexer, at), "+-");
-}
-
-static size_t skip_exponent(const GkgLexer *lexer, size_t at) {
-  const size_t digits = skip_sign(lexer, at + 1);
-  return is_one_of(byte_at(lexer, at), "eE") && is_digit(byte_at(lexer, digits))
-             ? skip_digits(lexer, digits)
-             : at;
-}
-
 static bool read_number(GkgLexer *lexer) {
-  const size_t first = skip_sign(lexer, lexer->start);
-  const size_t point = skip_digits(lexer, first);
-  size_t end = point;
-  if (byte_at(lexer, point) == '.' &&
-      (is_digit(byte_at(lexer, point + 1)) ||
-       (point > first && skip_exponent(lexer, point + 1) > point + 1))) {
-    end = skip_digits(lexer, point + 1);
-  }
-  if (end == first) {
-    return false;
-  }
-  lexer->end = skip_exponent(lexer, end);
-  lexer->kind = lexer->end > end ? GKG_TOKEN_DOUBLE
-                : end > point    ? GKG_TOKEN_DECIMAL
-                                 : GKG_TOKEN_INTEGER;
-  gkg_buffer_add(&lexer->value, lexer->text + lexer->start,
-                 lexer->end - lexer->start);
-  return true;
+  const char *text = lexer->text + lexer->start;
+  const size_t size = gkg_spell_number_size(text, lexer->length - lexer->start,
+                                            &lexer->datatype);
+  gkg_buffer_add(&lexer->value, text, size);
+  lexer->end += size;
+  lexer->kind = GKG_TOKEN_NUMBER;
+  return size;
 }
 
 static GkgStatus read_escape(GkgLexer *lexer, GkgError *error) {

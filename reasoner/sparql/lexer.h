@@ -15,9 +15,7 @@ typedef enum {
   GKG_TOKEN_VARIABLE, ///< The name.
   GKG_TOKEN_LANGUAGE, ///< The tag.
   GKG_TOKEN_STRING,   ///< Without the quotes.
-  GKG_TOKEN_INTEGER,  ///< This and the next two: as written, with any sign.
-  GKG_TOKEN_DECIMAL,
-  GKG_TOKEN_DOUBLE,
+  GKG_TOKEN_NUMBER,   ///< As written, with any sign.
 } GkgTokenKind;
 
 /// Starts with `text` and `length` set. Release it by freeing `value`.
@@ -27,6 +25,7 @@ typedef struct {
   GkgTokenKind kind;
   size_t start, end; ///< The token's place in `text`.
   GkgBuffer value;
+  const char *datatype; ///< The IRI of a number's type.
 } GkgLexer;
 
 /// Reads the token after `end`. On failure, `start` is where the fault lies.

@@ -190,7 +190,7 @@ static bool parse_count(GkgParser *parser, const char *keyword,
     return false;
   }
   const char *digits = gkg_buffer_text(&parser->lexer.value);
-  if (parser->lexer.kind != GKG_TOKEN_INTEGER || strchr("+-", digits[0])) {
+  if (!gkg_parser_at_number(parser) || digits[strspn(digits, "0123456789")]) {
     gkg_parser_expected(parser, "a number of rows");
   }
   const uint64_t most = UINT64_C(1) << 62;

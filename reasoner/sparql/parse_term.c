@@ -9,7 +9,7 @@ bool gkg_parser_at_iri(const GkgParser *parser) {
 }
 
 bool gkg_parser_at_number(const GkgParser *parser) {
-  return parser->lexer.kind >= GKG_TOKEN_INTEGER;
+  return parser->lexer.kind == GKG_TOKEN_NUMBER;
 }
 
 bool gkg_parser_at_constant(const GkgParser *parser) {
@@ -130,11 +130,11 @@ void gkg_parse_prologue(GkgParser *parser) {
 }
 
 /// Takes the current token as a literal of `datatype`.
-static GkgTerm take_literal(GkgParser *parser, GkgTerm datatype) {
+static GkgTerm take_literal(GkgParser *parser, const char *datatype) {
   const GkgBuffer *value = &parser->lexer.value;
-  const GkgTerm term = gkg_parser_term(
-      parser, (GkgNode){GKG_LITERAL, gkg_buffer_text(value), value->length,
-                        gkg_terms_text(parser->terms, datatype), NULL});
+  const GkgTerm term =
+      gkg_parser_term(parser, (GkgNode){GKG_LITERAL, gkg_buffer_text(value),
+                                        value->length, datatype, NULL});
   gkg_parser_advance(parser);
   return term;
 }
@@ -143,7 +143,7 @@ GkgTerm gkg_parse_string(GkgParser *parser) {
   if (parser->lexer.kind != GKG_TOKEN_STRING) {
     gkg_parser_expected(parser, "a string");
   }
-  return take_literal(parser, GKG_XSD_STRING);
+  return take_literal(parser, NULL);
 }
 
 static GkgTerm parse_rdf_literal(GkgParser *parser) {
@@ -163,23 +163,18 @@ static GkgTerm parse_rdf_literal(GkgParser *parser) {
 }
 
 GkgTerm gkg_parse_constant(GkgParser *parser) {
-  switch (parser->lexer.kind) {
-  case GKG_TOKEN_STRING:
+  if (parser->lexer.kind == GKG_TOKEN_STRING) {
     return parse_rdf_literal(parser);
-  case GKG_TOKEN_INTEGER:
-    return take_literal(parser, GKG_XSD_INTEGER);
-  case GKG_TOKEN_DECIMAL:
-    return take_literal(parser, GKG_XSD_DECIMAL);
-  case GKG_TOKEN_DOUBLE:
-    return take_literal(parser, GKG_XSD_DOUBLE);
-  default:
-    if (!gkg_parser_at_constant(parser)) {
-      gkg_parser_expected(parser, "an IRI or a literal");
-    }
-    return gkg_parser_accept(parser, "TRUE")    ? GKG_TRUE
-           : gkg_parser_accept(parser, "FALSE") ? GKG_FALSE
-                                                : gkg_parse_iri(parser);
   }
+  if (gkg_parser_at_number(parser)) {
+    return take_literal(parser, parser->lexer.datatype);
+  }
+  if (!gkg_parser_at_constant(parser)) {
+    gkg_parser_expected(parser, "an IRI or a literal");
+  }
+  return gkg_parser_accept(parser, "TRUE")    ? GKG_TRUE
+         : gkg_parser_accept(parser, "FALSE") ? GKG_FALSE
+                                              : gkg_parse_iri(parser);
 }
 
 GkgMention gkg_parse_variable(GkgParser *parser) {
