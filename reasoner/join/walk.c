@@ -181,3 +181,27 @@ bool gkg_expr_is_volatile(const GkgExpr *expr) {
   }
   return found;
 }
+
+static bool pattern_is_volatile(const GkgPattern *pattern) {
+  bool found = pattern->kind == GKG_PATTERN_SELECT
+                   ? gkg_select_is_volatile(pattern->select)
+                   : pattern->expr && gkg_expr_is_volatile(pattern->expr);
+  for (size_t i = 0; !found && i < pattern->count; ++i) {
+    found = pattern_is_volatile(pattern->children[i]);
+  }
+  return found;
+}
+
+bool gkg_select_is_volatile(const GkgSelect *select) {
+  bool found = pattern_is_volatile(select->where) ||
+               (select->having && gkg_expr_is_volatile(select->having));
+  for (size_t i = 0; !found && i < select->projection_count; ++i) {
+    const GkgExpr *expr = select->projection[i].expr;
+    found = expr && gkg_expr_is_volatile(expr);
+  }
+  for (size_t i = 0; !found && i < select->aggregate_count; ++i) {
+    const GkgExpr *expr = select->aggregates[i].argument;
+    found = expr && gkg_expr_is_volatile(expr);
+  }
+  return found;
+}

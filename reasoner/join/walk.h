@@ -23,6 +23,9 @@ void gkg_expr_variables(const GkgExpr *expr, bool *mentioned);
 /// Whether `expr` can give different values for the same row and facts.
 bool gkg_expr_is_volatile(const GkgExpr *expr);
 
+/// Whether an expression anywhere in the select is volatile.
+bool gkg_select_is_volatile(const GkgSelect *select);
+
 /// Whether `variable` is one of the select's keys, as it stands.
 bool gkg_select_groups_by(const GkgSelect *select, GkgVariable variable);
 
