@@ -174,6 +174,60 @@ static GkgStatus add_element(Scope *scope, const GkgPattern *pattern) {
   return GKG_PUSH(scope->out->list, cursor->planner->error, element);
 }
 
+/// Whether only the constant itself can pass the comparison `op` with it.
+static bool matches_only_itself(const Scope *scope, GkgOperator op,
+                                const GkgExpr *constant) {
+  if (constant->op != GKG_OP_CONSTANT) {
+    return false;
+  }
+  const GkgTermData *data =
+      gkg_terms_data(scope->cursor->planner->store->terms, constant->term);
+  return op == GKG_OP_SAMETERM || data->kind == GKG_IRI ||
+         data->datatype == GKG_XSD_STRING;
+}
+
+/// The variable that `expr` compares with a list of terms, if it is always
+/// bound and the comparison is as good as a join with them; else NULL.
+static const GkgExpr *listed_variable(const Scope *scope, const GkgExpr *expr) {
+  if (expr->op != GKG_OP_EQUAL && expr->op != GKG_OP_SAMETERM &&
+      expr->op != GKG_OP_IN) {
+    return NULL;
+  }
+  const size_t at =
+      expr->op != GKG_OP_IN && expr->arguments[0]->op == GKG_OP_CONSTANT;
+  const GkgExpr *variable = expr->arguments[at];
+  bool listed =
+      variable->op == GKG_OP_VARIABLE && scope->certain[variable->variable];
+  for (size_t i = 0; listed && i < expr->count; ++i) {
+    listed =
+        i == at || matches_only_itself(scope, expr->op, expr->arguments[i]);
+  }
+  return listed ? variable : NULL;
+}
+
+/// Adds a filter's list of terms as VALUES, from which an index can be used.
+static GkgStatus add_list(Scope *scope, const GkgExpr *expr,
+                          const GkgExpr *variable) {
+  const GkgCursor *cursor = scope->cursor;
+  GkgPattern *values = GKG_KEPT(cursor, GkgPattern, 1);
+  GkgTable *table = GKG_KEPT(cursor, GkgTable, 1);
+  GkgTerm *cells = GKG_KEPT(cursor, GkgTerm, expr->count);
+  GKG_NEED(cursor, values && table && cells);
+  GkgTuples terms = {.width = 1};
+  GkgStatus status = GKG_OK;
+  for (size_t i = 0; i < expr->count && status == GKG_OK; ++i) {
+    const GkgTerm *term = &expr->arguments[i]->term;
+    if (expr->arguments[i] != variable && !gkg_tuples_has(&terms, term)) {
+      cells[terms.count] = *term;
+      status = gkg_tuples_add(&terms, term, NULL, cursor->planner->error);
+    }
+  }
+  *table = (GkgTable){&variable->variable, 1, cells, terms.count};
+  *values = (GkgPattern){.kind = GKG_PATTERN_VALUES, .table = table};
+  gkg_tuples_free(&terms);
+  return status == GKG_OK ? add_element(scope, values) : status;
+}
+
 /// Adds each side of && as a filter of its own.
 static GkgStatus add_filter(Scope *scope, const GkgExpr *expr) {
   if (expr->op == GKG_OP_AND) {
@@ -181,6 +235,10 @@ static GkgStatus add_filter(Scope *scope, const GkgExpr *expr) {
       GKG_TRY(add_filter(scope, expr->arguments[i]));
     }
     return GKG_OK;
+  }
+  const GkgExpr *variable = listed_variable(scope, expr);
+  if (variable) {
+    return add_list(scope, expr, variable);
   }
   GkgPattern *filter = GKG_KEPT(scope->cursor, GkgPattern, 1);
   GKG_NEED(scope->cursor, filter);

@@ -3,32 +3,6 @@
 #include "join/element.h"
 #include "join/formula.h"
 
-/// Whether only the term itself can be equal to `term`.
-static bool equals_only_itself(const GkgTerms *terms, GkgTerm term) {
-  const GkgTermData *data = gkg_terms_data(terms, term);
-  return data->kind == GKG_IRI || data->datatype == GKG_XSD_STRING;
-}
-
-/// Binds ?x ahead of the patterns when a filter says ?x = <constant>.
-static GkgStatus narrow_by_filter(GkgCursor *cursor, const GkgElement *filter) {
-  const GkgExpr *expr = filter->pattern->expr;
-  if ((expr->op != GKG_OP_EQUAL && expr->op != GKG_OP_SAMETERM) ||
-      filter->needs.count != 1) {
-    return GKG_OK;
-  }
-  const bool swapped = expr->arguments[0]->op == GKG_OP_CONSTANT;
-  const GkgExpr *variable = expr->arguments[swapped];
-  const GkgExpr *constant = expr->arguments[!swapped];
-  if (variable->op != GKG_OP_VARIABLE || constant->op != GKG_OP_CONSTANT ||
-      cursor->state[variable->variable] != GKG_UNBOUND ||
-      (expr->op == GKG_OP_EQUAL &&
-       !equals_only_itself(cursor->planner->store->terms, constant->term))) {
-    return GKG_OK;
-  }
-  return gkg_plan_bind(cursor, (GkgBinding){constant, variable->variable},
-                       true);
-}
-
 /// Binds the arguments of a BIND whose result the row holds already.
 static GkgStatus narrow_by_bind(GkgCursor *cursor, const GkgElement *bind) {
   const GkgBinding binding = {bind->pattern->expr,
@@ -54,9 +28,7 @@ static GkgStatus narrow_by_bind(GkgCursor *cursor, const GkgElement *bind) {
 static GkgStatus narrow(GkgCursor *cursor, const GkgElements *elements) {
   for (size_t i = elements->list.count; i--;) {
     const GkgElement *element = &elements->list.items[i];
-    if (element->pattern->kind == GKG_PATTERN_FILTER) {
-      GKG_TRY(narrow_by_filter(cursor, element));
-    } else if (element->pattern->kind == GKG_PATTERN_BIND) {
+    if (element->pattern->kind == GKG_PATTERN_BIND) {
       GKG_TRY(narrow_by_bind(cursor, element));
     }
   }
