@@ -214,6 +214,25 @@ static GkgStatus evaluate_test(const Frame *frame, const GkgExpr *expr,
   return gkg_value_set_truth(value, truth);
 }
 
+/// Replaces `left` by the result, if all three are 64-bit integers.
+static bool calculate_words(GkgOperator op, GkgNumber *left,
+                            const GkgNumber *right) {
+  if (op == GKG_OP_DIVIDE || !gkg_number_is_word(left) ||
+      !gkg_number_is_word(right)) {
+    return false;
+  }
+  const int64_t a = (int64_t)left->coefficient;
+  const int64_t b = (int64_t)right->coefficient;
+  int64_t result = 0;
+  if (op == GKG_OP_ADD        ? __builtin_add_overflow(a, b, &result)
+      : op == GKG_OP_SUBTRACT ? __builtin_sub_overflow(a, b, &result)
+                              : __builtin_mul_overflow(a, b, &result)) {
+    return false;
+  }
+  left->coefficient = result;
+  return true;
+}
+
 static GkgStatus evaluate_arithmetic(const Frame *frame, const GkgExpr *expr,
                                      GkgValue *value) {
   static const GkgArithmetic operations[] = {
@@ -227,6 +246,9 @@ static GkgStatus evaluate_arithmetic(const Frame *frame, const GkgExpr *expr,
   GKG_TRY(evaluate(frame, expr->arguments[1], &right));
   if (value->kind != GKG_VALUE_NUMBER || right.kind != GKG_VALUE_NUMBER) {
     return gkg_value_set_error(value);
+  }
+  if (calculate_words(expr->op, &value->number, &right.number)) {
+    return gkg_value_set(value, GKG_VALUE_NUMBER, GKG_XSD_INTEGER, NULL, 0);
   }
   GKG_TRY(gkg_number_calculate(operations[expr->op], &value->number,
                                &right.number, &scope->evaluator->scratch,

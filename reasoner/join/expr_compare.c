@@ -1,7 +1,5 @@
 #include "join/expr_compare.h"
 
-#include <math.h>
-
 enum { INCOMPARABLE = GKG_UNORDERED + 1, WIDEST_ZONE_SECONDS = 14 * 3600 };
 
 static int sign_of(int order) {
@@ -79,61 +77,4 @@ GkgTruth gkg_value_compare(GkgOperator op, const GkgValue *left,
   return might_be_equal(left, right) || might_be_equal(right, left)
              ? GKG_TYPE_ERROR
              : (GkgTruth)(op == GKG_OP_NOT_EQUAL);
-}
-
-/// Promotion rounds, so the operators' equality is not transitive. Here an
-/// exact number comes before the float or double that it rounds to.
-static int order_numbers(const GkgNumber *left, const GkgNumber *right) {
-  if (!gkg_number_is_real(left) && !gkg_number_is_real(right)) {
-    return gkg_number_compare(left, right);
-  }
-  const double a = gkg_number_to_real(left, GKG_NUMBER_DOUBLE);
-  const double b = gkg_number_to_real(right, GKG_NUMBER_DOUBLE);
-  if (isunordered(a, b)) {
-    return !isnan(a) - !isnan(b);
-  }
-  return a != b ? (a > b) - (a < b)
-                : gkg_number_is_real(left) - gkg_number_is_real(right);
-}
-
-/// Strings and opaque literals sort together, by their spelling.
-static GkgValueKind rank_of(const GkgValue *value) {
-  return value->kind > GKG_VALUE_STRING ? GKG_VALUE_STRING : value->kind;
-}
-
-static int order_values(const GkgTerms *terms, GkgTerm left, GkgTerm right) {
-  GkgValue a;
-  GkgValue b;
-  gkg_value_load(terms, left, &a);
-  gkg_value_load(terms, right, &b);
-  if (rank_of(&a) != rank_of(&b)) {
-    return rank_of(&a) < rank_of(&b) ? -1 : 1;
-  }
-  switch (a.kind) {
-  case GKG_VALUE_NUMBER:
-    return order_numbers(&a.number, &b.number);
-  case GKG_VALUE_DATE_TIME:
-  case GKG_VALUE_DATE:
-    return gkg_datetime_compare(&a.time, &b.time, 0);
-  case GKG_VALUE_BOOLEAN:
-    return a.truth - b.truth;
-  default:
-    return 0;
-  }
-}
-
-int gkg_expr_order(GkgEvaluator *evaluator, GkgTerm left, GkgTerm right) {
-  if (left == right) {
-    return 0;
-  }
-  const GkgTermData *a = gkg_terms_data(evaluator->terms, left);
-  const GkgTermData *b = gkg_terms_data(evaluator->terms, right);
-  int order = 0;
-  if (a->is_integer && b->is_integer) {
-    order = (a->integer > b->integer) - (a->integer < b->integer);
-  } else if (a->kind != b->kind || a->datatype != b->datatype ||
-             (a->kind == GKG_LITERAL && a->datatype != GKG_XSD_STRING)) {
-    order = order_values(evaluator->terms, left, right);
-  }
-  return order ? order : gkg_terms_compare(evaluator->terms, left, right);
 }

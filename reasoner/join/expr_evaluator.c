@@ -18,6 +18,7 @@ void gkg_evaluator_free(GkgEvaluator *evaluator) {
     gkg_regexes_free(evaluator->regexes);
     gkg_tuples_free(&evaluator->labels);
     free(evaluator->blanks.items);
+    free(evaluator->sort_keys);
     free(evaluator);
   }
 }

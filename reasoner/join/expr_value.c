@@ -65,8 +65,7 @@ GkgStatus gkg_value_spell(const GkgExprScope *scope, GkgValue *value) {
 
 static bool is_computed_integer(const GkgValue *value) {
   return !value->text && value->datatype == GKG_XSD_INTEGER &&
-         !value->number.long_text &&
-         value->number.coefficient == (int64_t)value->number.coefficient;
+         gkg_number_is_word(&value->number);
 }
 
 GkgStatus gkg_value_intern(const GkgExprScope *scope, GkgValue *value,

@@ -14,6 +14,7 @@ enum { GKG_LONGEST_STRING = 64 << 20 };
 struct GkgEvaluator {
   GkgTerms *terms;
   int64_t now;
+  GkgTerm now_term; ///< GKG_ANY until NOW() is first called.
   GkgArena scratch; ///< Holds the values of one evaluation.
   GkgBuffer text;   ///< Where one function at a time builds its result.
   size_t work;      ///< Bytes handled since the budget was last checked.
@@ -23,6 +24,9 @@ struct GkgEvaluator {
   GkgNumbers blanks;
   uint8_t random[256];
   size_t random_left;
+  double *sort_keys; ///< By term; 0 until worked out.
+  size_t sort_key_count;
+  size_t keyless_comparisons;
 };
 
 typedef enum {

@@ -8,13 +8,14 @@ static bool is_time(const GkgValue *value) {
 
 GkgStatus gkg_function_now(const GkgCall *call, GkgValue *result) {
   GkgEvaluator *evaluator = call->scope->evaluator;
-  char text[GKG_TIME_SIZE];
-  gkg_time_format(evaluator->now, text);
-  GkgTerm now = GKG_ANY;
-  GKG_TRY(gkg_terms_add_literal(evaluator->terms, text, strlen(text),
-                                GKG_XSD_DATE_TIME, GKG_ANY, &now,
-                                call->scope->error));
-  gkg_value_load(evaluator->terms, now, result);
+  if (!evaluator->now_term) {
+    char text[GKG_TIME_SIZE];
+    gkg_time_format(evaluator->now, text);
+    GKG_TRY(gkg_terms_add_literal(evaluator->terms, text, strlen(text),
+                                  GKG_XSD_DATE_TIME, GKG_ANY,
+                                  &evaluator->now_term, call->scope->error));
+  }
+  gkg_value_load(evaluator->terms, evaluator->now_term, result);
   return GKG_OK;
 }
 

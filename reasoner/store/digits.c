@@ -9,6 +9,9 @@
 // No double, and no midpoint between two, has more significant digits.
 enum { DECISIVE_DIGITS = 770 };
 
+// What fits 64 bits: any number of so many digits, and 5 to this power.
+enum { WORD_DIGITS = 19, WORD_POWER = 27 };
+
 static const char *skip_digits(const char *at, const char *end) {
   while (at < end && *at >= '0' && *at <= '9') {
     ++at;
@@ -129,26 +132,60 @@ static double to_real_slowly(const GkgDigits *digits, int64_t exponent,
   return read_pointless(text, single);
 }
 
+static uint64_t power_of_five(int exponent) {
+  uint64_t power = 1;
+  for (uint64_t square = 5; exponent; exponent >>= 1, square *= square) {
+    power *= exponent & 1 ? square : 1;
+  }
+  return power;
+}
+
+double gkg_real_scale(uint64_t digits, int exponent, bool single) {
+  if (!digits) {
+    return 0;
+  }
+  if (abs(exponent) > WORD_POWER) {
+    char text[48];
+    snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, exponent);
+    return read_pointless(text, single);
+  }
+  // Ten is five times two. Of the digits times the fives, the top 62 bits or so
+  // are kept, with the lowest set if any were lost; those round correctly.
+  const uint64_t fives = power_of_five(abs(exponent));
+  const int spare = __builtin_clzll(digits);
+  const int fives_bits = 64 - __builtin_clzll(fives);
+  int64_t top = 0;
+  int shift = 0;
+  if (exponent >= 0) {
+    const __uint128_t product = (__uint128_t)(digits << spare) * fives;
+    top = (int64_t)(product >> (fives_bits + 1));
+    top |= (__uint128_t)top << (fives_bits + 1) != product;
+    shift = fives_bits + 1 - spare;
+  } else {
+    const __uint128_t dividend = (__uint128_t)(digits << spare)
+                                 << (fives_bits - 2);
+    top = (int64_t)(dividend / fives);
+    top |= (__uint128_t)top * fives != dividend;
+    shift = 2 - fives_bits - spare;
+  }
+  const double real =
+      ldexp(single ? (float)top : (double)top, shift + exponent);
+  return single ? (float)real : real;
+}
+
 double gkg_digits_to_real(const GkgDigits *digits, int64_t exponent,
                           bool single) {
-  static const double powers[] = {
-      1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-      1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
   const size_t count = digits->whole_length + digits->fraction_length;
   exponent -= (int64_t)digits->fraction_length;
   double real = 0;
-  if (count > (single ? FLT_DIG : DBL_DIG) ||
-      llabs(exponent) > (single ? 10 : 22)) {
+  if (count > WORD_DIGITS || exponent != (int16_t)exponent) {
     real = to_real_slowly(digits, exponent, single);
   } else {
-    // Both operands are exact, so one operation rounds correctly.
-    int64_t integer = 0;
+    uint64_t integer = 0;
     for (size_t i = 0; i < count; ++i) {
-      integer = integer * 10 + (digit_at(digits, i) - '0');
+      integer = integer * 10 + (uint64_t)(digit_at(digits, i) - '0');
     }
-    real = exponent < 0 ? (double)integer / powers[-exponent]
-                        : (double)integer * powers[exponent];
-    real = single ? (float)real : real;
+    real = gkg_real_scale(integer, (int)exponent, single);
   }
   return digits->negative ? -real : real;
 }
@@ -167,9 +204,7 @@ static int round_to_digits(double real, int count, int64_t *digits) {
 }
 
 static bool reads_as(int64_t digits, int exponent, bool single, double real) {
-  char text[48];
-  snprintf(text, sizeof text, "%" PRId64 "e%d", digits, exponent);
-  return read_pointless(text, single) == real;
+  return gkg_real_scale((uint64_t)digits, exponent, single) == real;
 }
 
 int gkg_digits_of_real(double real, bool single, int64_t *digits) {

@@ -30,6 +30,9 @@ void gkg_digits_write(GkgBuffer *out, const char *digits, int exponent,
 double gkg_digits_to_real(const GkgDigits *digits, int64_t exponent,
                           bool single);
 
+/// The same for digits that fit a word.
+double gkg_real_scale(uint64_t digits, int exponent, bool single);
+
 /// The fewest digits that read back as `real`, which is finite and not zero.
 /// Returns the power of ten by which they are multiplied.
 int gkg_digits_of_real(double real, bool single, int64_t *digits);

@@ -128,8 +128,7 @@ GkgNumber gkg_number_parse(const char *text, size_t length,
 
 /// Whether an integer that the term table did not accept suits its datatype.
 static bool is_in_wide_range(const GkgNumber *number, const GkgTermData *data) {
-  if (!number->long_text &&
-      number->coefficient == (int64_t)number->coefficient) {
+  if (gkg_number_is_word(number)) {
     return false;
   }
   const bool negative = data->text[0] == '-';
@@ -263,8 +262,13 @@ double gkg_number_to_real(const GkgNumber *number, GkgNumberType type) {
     return single ? (float)number->real : number->real;
   }
   const int64_t narrow = (int64_t)number->coefficient;
-  if (!number->long_text && !number->scale && narrow == number->coefficient) {
-    return single ? (float)narrow : (double)narrow;
+  if (!number->long_text && narrow == number->coefficient) {
+    if (!number->scale) {
+      return single ? (float)narrow : (double)narrow;
+    }
+    const uint64_t size = narrow < 0 ? 0 - (uint64_t)narrow : (uint64_t)narrow;
+    const double real = gkg_real_scale(size, -number->scale, single);
+    return narrow < 0 ? -real : real;
   }
   char room[SHORT_SIZE];
   const GkgDigits digits = digits_of(number, room);

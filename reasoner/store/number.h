@@ -47,6 +47,12 @@ static inline bool gkg_number_is_real(const GkgNumber *number) {
   return number->type >= GKG_NUMBER_FLOAT;
 }
 
+/// An integer that fits 64 bits.
+static inline bool gkg_number_is_word(const GkgNumber *number) {
+  return number->type == GKG_NUMBER_INTEGER && !number->long_text &&
+         number->coefficient == (int64_t)number->coefficient;
+}
+
 /// GKG_NUMBER_NONE for a datatype that is not numeric.
 GkgNumberType gkg_number_type(GkgTerm datatype);
 

@@ -188,9 +188,27 @@ static void floats_and_doubles_read_back_unchanged(void **state) {
   }
 }
 
+static void exponents_are_read_as_the_c_library_reads_them(void **state) {
+  (void)state;
+  uint64_t seed = 3;
+  for (int i = 0; i < ROUNDS * 5; ++i) {
+    char text[TEXT_SIZE];
+    random_decimal(&seed, text);
+    size_t length = strnlen(text, 2 + random_below(&seed, 22));
+    length += (size_t)snprintf(text + length, sizeof text - length, "%de%d",
+                               (int)random_below(&seed, 10),
+                               (int)random_below(&seed, 80) - 40);
+    assert_true(gkg_number_parse(text, length, GKG_NUMBER_DOUBLE).real ==
+                strtod(text, NULL));
+    assert_true(gkg_number_parse(text, length, GKG_NUMBER_FLOAT).real ==
+                strtof(text, NULL));
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(exact_arithmetic_agrees_with_fractions),
+      cmocka_unit_test(exponents_are_read_as_the_c_library_reads_them),
       cmocka_unit_test(floats_and_doubles_read_back_unchanged),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

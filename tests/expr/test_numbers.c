@@ -1,5 +1,7 @@
 #include "bench.h"
 
+#include <gmp.h>
+
 static void integers_are_exact_at_any_size(void **state) {
   static const Case cases[] = {
       {"81920 * 1024 * 1024", "85899345920^^integer"},
@@ -188,9 +190,46 @@ static void a_distant_digit_decides_a_tie(void **state) {
   check_cases(*state, cases);
 }
 
+/// A number within 2 of a power of two up to 2^64, of either sign.
+static GkgTerm draw_near_edge(Bench *bench, uint64_t *seed, mpz_t value) {
+  static const unsigned long powers[] = {0, 1, 31, 32, 62, 63, 63, 64};
+  mpz_ui_pow_ui(value, 2, powers[random_below(seed, GKG_COUNT(powers))]);
+  mpz_add_ui(value, value, random_below(seed, 5));
+  mpz_sub_ui(value, value, 2);
+  mpz_mul_si(value, value, random_below(seed, 2) ? 1 : -1);
+  char text[32];
+  return bench_value(bench, mpz_get_str(text, 10, value));
+}
+
+static void the_64_bit_path_agrees_with_gmp(void **state) {
+  static void (*const oracles[])(mpz_ptr, mpz_srcptr,
+                                 mpz_srcptr) = {mpz_add, mpz_sub, mpz_mul};
+  Bench *bench = *state;
+  const GkgExpr *exprs[] = {bench_parse(bench, "?a + ?b"),
+                            bench_parse(bench, "?a - ?b"),
+                            bench_parse(bench, "?a * ?b")};
+  uint64_t seed = 4;
+  mpz_t a;
+  mpz_t b;
+  mpz_inits(a, b, NULL);
+  for (size_t i = 0; i < 3000; ++i) {
+    bench->row[0] = draw_near_edge(bench, &seed, a);
+    bench->row[1] = draw_near_edge(bench, &seed, b);
+    GkgTerm value = GKG_ANY;
+    assert_ok(gkg_expr_value(&bench->scope, exprs[i % 3], bench->row, &value),
+              bench->error);
+    char expected[64];
+    oracles[i % 3](a, a, b);
+    assert_string_equal(gkg_terms_text(bench->terms, value),
+                        mpz_get_str(expected, 10, a));
+  }
+  mpz_clears(a, b, NULL);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       bench_test(integers_are_exact_at_any_size),
+      bench_test(the_64_bit_path_agrees_with_gmp),
       bench_test(decimals_are_exact),
       bench_test(reals_follow_ieee_754),
       bench_test(ill_typed_numbers_have_no_value),
