@@ -16,14 +16,19 @@ static const struct {
     {"ZE_AFFINITY_MASK", "Intel", GKG_VENDOR_INTEL},
 };
 
-// Counts the entries, as the drivers do, up to the first that names no device.
+// Counts the entries up to the first that names no new device.
 static size_t count_shown(const char *list, size_t devices) {
+  uint64_t taken = 0;
   size_t shown = 0;
   while (*(list += strspn(list, " "))) {
-    const bool index = *list >= '0' && *list <= '9';
-    if (index
-            ? strtoul(list, NULL, 10) >= devices
-            : strncmp(list, "GPU-", 4) != 0 && strncmp(list, "MIG-", 4) != 0) {
+    if (*list >= '0' && *list <= '9') {
+      const size_t index = strtoul(list, NULL, 10);
+      const uint64_t bit = index < 64 ? 1ULL << index : 0;
+      if (index >= devices || (taken & bit)) {
+        break;
+      }
+      taken |= bit;
+    } else if (strncmp(list, "GPU-", 4) != 0 && strncmp(list, "MIG-", 4) != 0) {
       break;
     }
     ++shown;
