@@ -70,7 +70,12 @@ static inline void gkg_value_load(const GkgTerms *terms, GkgTerm term,
   value->length = data->length;
   if (data->is_integer) {
     value->kind = GKG_VALUE_NUMBER;
-    value->number = gkg_number_integer(data->integer);
+    // Field by field: copying a struct that was just built stalls the CPU.
+    value->number.coefficient = data->integer;
+    value->number.long_text = NULL;
+    value->number.long_length = 0;
+    value->number.scale = 0;
+    value->number.type = GKG_NUMBER_INTEGER;
   } else if (data->datatype == GKG_XSD_STRING) {
     value->kind = GKG_VALUE_STRING;
   } else if (data->kind == GKG_LITERAL) {
