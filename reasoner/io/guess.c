@@ -95,34 +95,43 @@ GkgSyntax gkg_reader_guess(const GkgRdfInput *input) {
   return syntax;
 }
 
-/// Whether the first tokens are those of a directive, a graph or a statement.
-/// Other formats start with brackets, words and comments too.
+/// Whether what follows the word "prefix" or "base" makes it a directive.
+static bool sees_declaration(GkgRdfLexer *lexer) {
+  gkg_rdf_lexer_skip(lexer);
+  lexer->at += gkg_terminal_word_size(lexer);
+  lexer->at += gkg_terminal_sees(lexer, ":");
+  gkg_rdf_lexer_skip(lexer);
+  return gkg_terminal_sees(lexer, "<");
+}
+
+/// Whether the text starts with a directive, two absolute IRIs or a statement.
+/// JSON, CSV and XML can start with tokens of Turtle too.
 static bool sees_turtle(GkgRdfLexer *lexer) {
-  GkgRdfToken token;
+  enum { MOST_TOKENS = 16 };
   size_t terms = 0;
-  while (gkg_rdf_lexer_next(lexer, &token) == GKG_OK) {
+  size_t iris = 0;
+  size_t certain = 0;
+  GkgRdfToken token;
+  for (int i = 0; i < MOST_TOKENS && certain < 2; ++i) {
+    if (gkg_rdf_lexer_next(lexer, &token) != GKG_OK ||
+        token.kind == GKG_RDF_TOKEN_END) {
+      return false;
+    }
+    const char *text = lexer->reader->input.text + token.offset;
     if (token.kind == GKG_RDF_TOKEN_PREFIX ||
         token.kind == GKG_RDF_TOKEN_BASE) {
-      const bool has_at = lexer->reader->input.text[token.offset] == '@';
-      gkg_rdf_lexer_skip(lexer);
-      lexer->at += gkg_terminal_word_size(lexer);
-      lexer->at += gkg_terminal_sees(lexer, ":");
-      gkg_rdf_lexer_skip(lexer);
-      return has_at || gkg_terminal_sees(lexer, "<");
+      return *text == '@' || sees_declaration(lexer);
     }
-    if (token.kind == GKG_RDF_TOKEN_LITERAL ||
-        token.kind == GKG_RDF_TOKEN_END) {
-      break;
+    const bool is_end_tag = *text == '<' && text[1] == '/';
+    if (is_end_tag || token.kind == '.' || token.kind == ';' ||
+        token.kind == ',') {
+      return !is_end_tag && iris && terms >= 3;
     }
-    // Two tags in a row are XML, so one of the terms must look like an IRI.
-    const char *text = lexer->reader->input.text + token.offset;
-    terms += token.in_ntriples || token.kind == 'a' ||
-             (token.kind == GKG_RDF_TOKEN_IRI && memchr(text, '#', token.size));
-    if (terms == 2) {
-      return true;
-    }
+    terms += token.node.kind || token.kind == 'a' || token.kind == '[';
+    iris += token.kind == GKG_RDF_TOKEN_IRI;
+    certain += token.in_ntriples && token.kind != GKG_RDF_TOKEN_LITERAL;
   }
-  return false;
+  return certain >= 2;
 }
 
 /// Whether the RDF namespace is declared before the root element's tag ends.

@@ -100,12 +100,15 @@ GkgNode gkg_raptor_node(const raptor_term *term) {
                      term->value.blank.string_len, NULL, NULL};
   }
   const raptor_term_literal_value *literal = &term->value.literal;
-  const char *language = (const char *)literal->language;
-  return (GkgNode){GKG_LITERAL,
-                   literal->string ? (const char *)literal->string : "",
-                   literal->string_len,
-                   (const char *)raptor_uri_as_string(literal->datatype),
-                   language && *language ? language : NULL};
+  GkgNode node = {GKG_LITERAL,
+                  literal->string ? (const char *)literal->string : "",
+                  literal->string_len, NULL, NULL};
+  if (literal->language && literal->language[0]) {
+    node.language = (const char *)literal->language;
+  } else if (literal->datatype) {
+    node.datatype = (const char *)raptor_uri_as_string(literal->datatype);
+  }
+  return node;
 }
 
 unsigned char *gkg_raptor_label(const char *start, const char *rest) {

@@ -6,32 +6,21 @@
 typedef struct {
   GkgRdfReader *reader;
   GkgRaptor raptor;
+  GkgCleanXml clean;
   GkgBuffer language;
   GkgStatus status;
 } Xml;
 
-static uint32_t current_line(const Xml *xml) {
+static GkgXmlPlace current_place(const Xml *xml) {
   const raptor_locator *locator =
       xml->raptor.parser ? raptor_parser_get_locator(xml->raptor.parser) : NULL;
-  return locator && locator->line > 0 ? (uint32_t)locator->line : 1;
-}
-
-/// Where the text of the current line starts in the input.
-static size_t current_offset(const Xml *xml) {
-  const GkgRdfInput *input = &xml->reader->input;
-  size_t at = 0;
-  for (uint32_t line = current_line(xml); line > 1 && at < input->length;) {
-    line -= input->text[at++] == '\n';
-  }
-  while (at < input->length &&
-         (input->text[at] == ' ' || input->text[at] == '\t')) {
-    ++at;
-  }
-  return at;
+  const size_t at =
+      locator && locator->line > 0 ? (size_t)locator->line - 1 : 0;
+  return xml->clean.places.items[at < xml->clean.places.count ? at : 0];
 }
 
 static GkgStatus refuse(const Xml *xml, const char *cause) {
-  return gkg_reader_fail(xml->reader, current_offset(xml),
+  return gkg_reader_fail(xml->reader, current_place(xml).offset,
                          "repair this element, or convert the file to Turtle",
                          "bad RDF/XML: %s", cause);
 }
@@ -48,7 +37,7 @@ static void on_log(void *context, raptor_log_message *message) {
     const char *name = xml->reader->input.name;
     char note[sizeof xml->reader->error->message];
     snprintf(note, sizeof note, "%s:%u: %s", name ? name : "RDF/XML",
-             current_line(xml), message->text);
+             current_place(xml).line, message->text);
     sink->note(sink->context, note);
   }
 }
@@ -66,18 +55,21 @@ static unsigned char *on_blank(void *context, unsigned char *given) {
   return label;
 }
 
-static GkgStatus check_iri(const Xml *xml, const char *iri) {
+static GkgStatus unmark_iri(const Xml *xml, const char **marked) {
+  const size_t mark = strlen(GKG_XML_IRI_MARK);
+  *marked += strncmp(*marked, GKG_XML_IRI_MARK, mark) == 0 ? mark : 0;
+  const char *iri = *marked;
   const char *end = iri + strlen(iri);
   if (gkg_scan_iri(iri, end) == end) {
     return GKG_OK;
   }
-  return gkg_reader_fail(xml->reader, current_offset(xml),
+  return gkg_reader_fail(xml->reader, current_place(xml).offset,
                          "percent-encode them, as in %20 for a space",
                          "the IRI <%s> holds characters that no IRI can", iri);
 }
 
 /// Moves the language that marks a property attribute's value into `node`.
-static GkgStatus unmark(Xml *xml, GkgNode *node) {
+static GkgStatus unmark_language(Xml *xml, GkgNode *node) {
   const size_t mark = strlen(GKG_XML_LANGUAGE_MARK);
   const char *space = strncmp(node->text, GKG_XML_LANGUAGE_MARK, mark) == 0
                           ? strchr(node->text, ' ')
@@ -96,20 +88,24 @@ static GkgStatus unmark(Xml *xml, GkgNode *node) {
 
 static GkgStatus convert(Xml *xml, const raptor_term *term, GkgNode *node) {
   *node = gkg_raptor_node(term);
-  if (node->kind != GKG_LITERAL) {
-    return node->kind == GKG_IRI ? check_iri(xml, node->text) : GKG_OK;
+  if (node->kind == GKG_IRI) {
+    GKG_TRY(unmark_iri(xml, &node->text));
+    node->length = strlen(node->text);
   }
-  GKG_TRY(unmark(xml, node));
+  if (node->kind != GKG_LITERAL) {
+    return GKG_OK;
+  }
+  GKG_TRY(unmark_language(xml, node));
   if (node->language && !gkg_is_language(node->language)) {
-    return gkg_reader_fail(xml->reader, current_offset(xml),
+    return gkg_reader_fail(xml->reader, current_place(xml).offset,
                            "write one such as en or pt-BR",
                            "'%s' is not a language tag", node->language);
   }
-  return node->datatype ? check_iri(xml, node->datatype) : GKG_OK;
+  return node->datatype ? unmark_iri(xml, &node->datatype) : GKG_OK;
 }
 
 static GkgStatus send(Xml *xml, const raptor_statement *triple) {
-  GkgStatement found = {.line = current_line(xml)};
+  GkgStatement found = {.line = current_place(xml).line};
   GKG_TRY(convert(xml, triple->subject, &found.subject));
   GKG_TRY(convert(xml, triple->predicate, &found.predicate));
   GKG_TRY(convert(xml, triple->object, &found.object));
@@ -127,12 +123,12 @@ GkgStatus gkg_reader_read_xml(GkgRdfReader *reader) {
   Xml xml = {.reader = reader};
   xml.raptor.handlers =
       (GkgRaptorHandlers){on_log, on_blank, on_statement, &xml};
-  GkgBuffer clean = {0};
-  GkgStatus status = gkg_xml_clean(reader, &clean);
+  GkgStatus status = gkg_xml_clean(reader, &xml.clean);
   if (status == GKG_OK) {
     const char *base = reader->input.base;
     status = gkg_raptor_parse(&xml.raptor, "rdfxml", base ? base : "file:///",
-                              clean.data, clean.length, reader->error);
+                              xml.clean.text.data, xml.clean.text.length,
+                              reader->error);
     if (xml.status != GKG_OK) {
       status = xml.status;
     } else if (status == GKG_BAD_INPUT) {
@@ -141,6 +137,7 @@ GkgStatus gkg_reader_read_xml(GkgRdfReader *reader) {
   }
   gkg_raptor_close(&xml.raptor);
   gkg_buffer_free(&xml.language);
-  gkg_buffer_free(&clean);
+  gkg_buffer_free(&xml.clean.text);
+  free(xml.clean.places.items);
   return status;
 }

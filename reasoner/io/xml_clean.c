@@ -14,17 +14,27 @@
 
 enum { CHUNK = 1 << 20 };
 
+/// What an element holds.
+typedef enum {
+  HOLDS_NODES,
+  HOLDS_PROPERTIES,
+  HOLDS_OBJECT,  ///< Text, or one node.
+  HOLDS_LITERAL, ///< XML that stays as it is.
+} Content;
+
 typedef struct {
   const char *base, *language;
-  bool is_literal; ///< The content is an XML literal, which stays as it is.
+  Content content;
+  GkgXmlPlace place; ///< Of the element, or of the node that is its object.
+  bool takes_no_text, has_text;
 } Scope;
 
 typedef struct {
   GkgRdfReader *reader;
   XML_Parser parser;
   GkgStatus status;
+  GkgCleanXml *clean;
   GkgBuffer *out;
-  size_t line;          ///< Of the end of `out`.
   GkgBuffer namespaces; ///< The declarations of the coming element.
   GkgBuffer scratch;
   GkgArena texts;
@@ -82,7 +92,7 @@ static int on_not_standalone(void *context) {
   return XML_STATUS_ERROR;
 }
 
-/// Line ends become references too, so that only start tags move the line on.
+/// Line ends become references too, so that only tags move the line on.
 static void add_escaped(GkgBuffer *out, const char *text, size_t length) {
   size_t start = 0;
   for (size_t at = 0; at < length; ++at) {
@@ -114,11 +124,11 @@ static bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-/// Whether `name` is RDF's own attribute `local`, which needs no namespace.
+/// Whether `name` is RDF's own `local`. Old files leave the namespace out.
 static bool is_rdf(const char *name, const char *local) {
   if (starts_with(name, GKG_NS_RDF APART)) {
     name += strlen(GKG_NS_RDF APART);
-    return starts_with(name, local) && name[strlen(local)] == APART[0];
+    return starts_with(name, local) && strcspn(name, APART) == strlen(local);
   }
   return strcmp(name, local) == 0;
 }
@@ -138,7 +148,7 @@ static void on_namespace(void *context, const char *prefix, const char *iri) {
   add_escaped(out, iri, length);
   gkg_buffer_add_char(out, '"');
   if (cleaner->status == GKG_OK && suits_turtle(prefix) &&
-      !cleaner->scopes[cleaner->depth].is_literal &&
+      cleaner->scopes[cleaner->depth].content != HOLDS_LITERAL &&
       gkg_iri_is_absolute(iri, length) &&
       gkg_scan_iri(iri, iri + length) == iri + length) {
     check(cleaner, gkg_reader_declare(cleaner->reader, prefix, iri));
@@ -158,14 +168,48 @@ static GkgStatus keep(Cleaner *cleaner, const char *text, const char **kept) {
   return *kept ? GKG_OK : GKG_OUT_OF_MEMORY(cleaner->reader->error);
 }
 
-static GkgStatus enter(Cleaner *cleaner, const char **attributes) {
+/// Raptor drops such text in silence.
+static GkgStatus check_text(const Cleaner *cleaner, const Scope *scope) {
+  if (!scope->has_text || !scope->takes_no_text) {
+    return GKG_OK;
+  }
+  return gkg_reader_fail(cleaner->reader, offset(cleaner),
+                         "put the text in a property element of its own",
+                         "bad RDF/XML: this text is the value of no property");
+}
+
+static Content content_of(const Cleaner *cleaner, const char *name,
+                          const char *parse_type) {
+  const Content outer = cleaner->scopes[cleaner->depth - 1].content;
+  if (outer == HOLDS_LITERAL) {
+    return HOLDS_LITERAL;
+  }
+  if (outer != HOLDS_PROPERTIES) {
+    return cleaner->depth == 1 && is_rdf(name, "RDF") ? HOLDS_NODES
+                                                      : HOLDS_PROPERTIES;
+  }
+  if (!parse_type) {
+    return HOLDS_OBJECT;
+  }
+  if (strcmp(parse_type, "Resource") == 0) {
+    return HOLDS_PROPERTIES;
+  }
+  return strcmp(parse_type, "Collection") == 0 ? HOLDS_NODES : HOLDS_LITERAL;
+}
+
+static GkgStatus enter(Cleaner *cleaner, const char *element,
+                       const char **attributes) {
   if (cleaner->depth == GKG_DEEPEST_RDF) {
     return gkg_reader_fail(cleaner->reader, offset(cleaner),
                            "describe the inner nodes apart, with rdf:nodeID",
                            "elements nest more than %d deep", GKG_DEEPEST_RDF);
   }
-  Scope *scope = &cleaner->scopes[++cleaner->depth];
-  *scope = scope[-1];
+  Scope *outer = &cleaner->scopes[cleaner->depth++];
+  Scope *scope = outer + 1;
+  const uint32_t line = (uint32_t)XML_GetCurrentLineNumber(cleaner->parser);
+  *scope =
+      (Scope){outer->base, outer->language, .place = {offset(cleaner), line}};
+  const char *parse_type = NULL;
   for (; *attributes; attributes += 2) {
     const char *name = attributes[0];
     const char *value = attributes[1];
@@ -175,11 +219,32 @@ static GkgStatus enter(Cleaner *cleaner, const char **attributes) {
     } else if (starts_with(name, XML_SPACE APART "lang" APART)) {
       GKG_TRY(keep(cleaner, value, &scope->language));
     } else if (is_rdf(name, "parseType")) {
-      scope->is_literal |=
-          strcmp(value, "Resource") != 0 && strcmp(value, "Collection") != 0;
+      parse_type = value;
+    } else if (!starts_with(name, XML_SPACE) && !is_rdf(name, "ID") &&
+               !is_rdf(name, "datatype")) {
+      scope->takes_no_text = true;
     }
   }
-  return GKG_OK;
+  scope->content = content_of(cleaner, element, parse_type);
+  if (scope->content != HOLDS_OBJECT) {
+    scope->takes_no_text = scope->content != HOLDS_LITERAL;
+  }
+  if (outer->content == HOLDS_OBJECT) {
+    outer->place = scope->place;
+    outer->takes_no_text = true;
+  }
+  return check_text(cleaner, outer);
+}
+
+/// Records where the next line of the output comes from.
+static void add_place(Cleaner *cleaner) {
+  check(cleaner, GKG_PUSH(cleaner->clean->places, cleaner->reader->error,
+                          cleaner->scopes[cleaner->depth].place));
+}
+
+static void end_tag(Cleaner *cleaner) {
+  gkg_buffer_add_text(cleaner->out, "\n>");
+  add_place(cleaner);
 }
 
 static void add_attribute(Cleaner *cleaner, const char *name,
@@ -189,9 +254,10 @@ static void add_attribute(Cleaner *cleaner, const char *name,
   gkg_buffer_add_char(out, ' ');
   add_name(out, name);
   gkg_buffer_add_text(out, "=\"");
-  if (!scope[-1].is_literal) {
+  if (scope[-1].content != HOLDS_LITERAL) {
     if (is_rdf(name, "about") || is_rdf(name, "resource") ||
         is_rdf(name, "datatype") || is_rdf(name, "type")) {
+      gkg_buffer_add_text(out, GKG_XML_IRI_MARK);
       value = resolve(cleaner, scope->base, value);
     } else if (starts_with(name, XML_SPACE APART "base" APART)) {
       value = scope->base;
@@ -211,7 +277,7 @@ static void on_start(void *context, const char *name, const char **attributes) {
   Cleaner *cleaner = context;
   GkgBuffer *out = cleaner->out;
   if (cleaner->status == GKG_OK) {
-    check(cleaner, enter(cleaner, attributes));
+    check(cleaner, enter(cleaner, name, attributes));
   }
   if (cleaner->status != GKG_OK) {
     return;
@@ -223,34 +289,41 @@ static void on_start(void *context, const char *name, const char **attributes) {
   for (; *attributes; attributes += 2) {
     add_attribute(cleaner, attributes[0], attributes[1]);
   }
-  const size_t line = XML_GetCurrentLineNumber(cleaner->parser);
-  for (; cleaner->line < line; ++cleaner->line) {
-    gkg_buffer_add_char(out, '\n');
-  }
-  gkg_buffer_add_char(out, '>');
+  end_tag(cleaner);
 }
 
 static void on_end(void *context, const char *name) {
   Cleaner *cleaner = context;
   if (cleaner->status == GKG_OK) {
-    --cleaner->depth;
     gkg_buffer_add_text(cleaner->out, "</");
     add_name(cleaner->out, name);
-    gkg_buffer_add_char(cleaner->out, '>');
+    end_tag(cleaner);
+    --cleaner->depth;
   }
 }
 
 static void on_text(void *context, const char *text, int length) {
   Cleaner *cleaner = context;
-  add_escaped(cleaner->out, text, (size_t)length);
+  Scope *scope = &cleaner->scopes[cleaner->depth];
+  for (int i = 0; i < length && !scope->has_text; ++i) {
+    scope->has_text = (unsigned char)text[i] > ' ';
+  }
+  if (cleaner->status == GKG_OK) {
+    check(cleaner, check_text(cleaner, scope));
+  }
+  if (!scope->takes_no_text) {
+    add_escaped(cleaner->out, text, (size_t)length);
+  }
 }
 
 static void on_comment(void *context, const char *text) {
   Cleaner *cleaner = context;
-  if (cleaner->scopes[cleaner->depth].is_literal) {
+  if (cleaner->scopes[cleaner->depth].content == HOLDS_LITERAL) {
     gkg_buffer_printf(cleaner->out, "<!--%s-->", text);
     for (; *text; ++text) {
-      cleaner->line += *text == '\n';
+      if (*text == '\n') {
+        add_place(cleaner);
+      }
     }
   }
 }
@@ -258,6 +331,8 @@ static void on_comment(void *context, const char *text) {
 static GkgStatus parse(Cleaner *cleaner) {
   const GkgRdfInput *input = &cleaner->reader->input;
   XML_Parser parser = cleaner->parser;
+  GKG_TRY(GKG_PUSH(cleaner->clean->places, cleaner->reader->error,
+                   cleaner->scopes[0].place));
   XML_SetUserData(parser, cleaner);
   XML_SetReturnNSTriplet(parser, 1);
   XML_SetStartDoctypeDeclHandler(parser, on_doctype);
@@ -285,13 +360,13 @@ static GkgStatus parse(Cleaner *cleaner) {
   return gkg_buffer_status(cleaner->out, cleaner->reader->error);
 }
 
-GkgStatus gkg_xml_clean(GkgRdfReader *reader, GkgBuffer *clean) {
+GkgStatus gkg_xml_clean(GkgRdfReader *reader, GkgCleanXml *clean) {
   // The text is UTF-8 by now, whatever its declaration says.
   Cleaner cleaner = {.reader = reader,
                      .parser = XML_ParserCreateNS("UTF-8", APART[0]),
-                     .out = clean,
-                     .line = 1,
-                     .scopes = {{.base = reader->input.base, .language = ""}}};
+                     .clean = clean,
+                     .out = &clean->text,
+                     .scopes = {{reader->input.base, "", .place.line = 1}}};
   if (!cleaner.parser) {
     return GKG_OUT_OF_MEMORY(reader->error);
   }
