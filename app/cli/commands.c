@@ -2,6 +2,7 @@
 
 #include "cli/nearest.h"
 
+extern const GkgCommand gkg_doctor_command;
 extern const GkgCommand gkg_explain_command;
 extern const GkgCommand gkg_export_command;
 extern const GkgCommand gkg_probe_command;
@@ -12,6 +13,7 @@ extern const GkgCommand gkg_reason_command;
 const GkgCommand *const gkg_commands[] = {
     &gkg_probe_command,
     &gkg_explain_command,
+    &gkg_doctor_command,
     &gkg_query_command,
     &gkg_export_command,
     &gkg_reason_command,
