@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/nearest.h"
+#include "common/nearest.h"
 
 extern const GkgCommand gkg_doctor_command;
 extern const GkgCommand gkg_explain_command;

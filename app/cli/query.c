@@ -1,7 +1,7 @@
 #include "actions/path.h"
-#include "cli/nearest.h"
 #include "cli/sources.h"
 #include "cli/values.h"
+#include "common/nearest.h"
 #include "report/table.h"
 
 #include <gkg/gpukg.h>

@@ -1,6 +1,6 @@
 // Finds the word that a mistyped one was meant to be.
-#ifndef GKG_CLI_NEAREST_H
-#define GKG_CLI_NEAREST_H
+#ifndef GKG_COMMON_NEAREST_H
+#define GKG_COMMON_NEAREST_H
 
 #include <stddef.h>
 
