@@ -7,8 +7,9 @@
 // `last`, the text's final byte, so the byte after a term can always be read.
 
 static inline bool has_scheme(const char *iri, size_t length) {
-  return (length > 4 &&
-          (memcmp(iri, "http:", 5) == 0 || memcmp(iri, "urn:", 4) == 0)) ||
+  return (length > 5 &&
+          (memcmp(iri, "http:", 5) == 0 || memcmp(iri, "https:", 6) == 0 ||
+           memcmp(iri, "urn:", 4) == 0)) ||
          gkg_iri_is_absolute(iri, length);
 }
 

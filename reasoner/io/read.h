@@ -18,6 +18,7 @@ typedef struct {
 /// Sends each statement, with its line, to `sink`. It opens no file and no
 /// connection. After a failure the caller discards what it was sent. Blank
 /// labels are unique within the input, and the same on every reading.
+/// The order is fixed too, but is not that of the lines.
 /// A node's `text` may point into the input, so it need not end in NUL.
 GKG_NODISCARD GkgStatus gkg_rdf_read(const GkgRdfInput *input,
                                      const GkgSink *sink, GkgError *error);

@@ -16,6 +16,7 @@ typedef struct {
   size_t graph_start; ///< The offset of the opening one.
 } Turtle;
 
+/// These overtake any statements that are waiting for Raptor.
 static GkgStatus read_plain_lines(Turtle *turtle) {
   GkgRdfLexer *lexer = &turtle->lexer;
   const bool quads = turtle->reader->input.syntax == GKG_SYNTAX_NQUADS;
@@ -25,9 +26,6 @@ static GkgStatus read_plain_lines(Turtle *turtle) {
     const char *next = gkg_plain_read(lexer->at, lexer->end, &line);
     if (!next || (line.statement.graph.kind && !quads)) {
       break;
-    }
-    if (turtle->outline.tokens.count) {
-      GKG_TRY(gkg_outline_flush(&turtle->outline));
     }
     if (turtle->in_graph) {
       line.statement.graph = turtle->outline.graph;

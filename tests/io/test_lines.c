@@ -6,17 +6,14 @@
 #define NQUADS GKG_SYNTAX_NQUADS
 #define GOOD "<x:s> <x:p> <x:o> .\n"
 
-static void plain_and_unusual_lines_stay_in_order(void **state) {
+static void plain_and_unusual_lines_mix(void **state) {
   (void)state;
-  Reading reading = read_text(GOOD "<x:s>\t<x:p> \"a\\n\" <x:g>. # note\r\n"
-                                   "\n_:b <x:p> \"b\"@en _:g .\r\n"
-                                   "<x:s> <x:p> \"1\"^^<x:t> .",
-                              NQUADS);
-  assert_ok(reading.status, reading.error);
-  assert_string_equal(reading.lines.data,
-                      "1 :s :p :o\n2 :s :p \"a\\n\" :g\n"
-                      "4 _:b :p \"b\"@en _:g\n5 :s :p \"1\"^^:t\n");
-  reading_free(&reading);
+  assert_reads(GOOD "<x:s>\t<x:p> \"a\\n\" <x:g>. # note\r\n"
+                    "\n_:b <x:p> \"b\"@en _:g .\r\n" GOOD
+                    "<x:s> <x:p> \"1\"^^<x:t> .",
+               NQUADS,
+               "1 :s :p :o\n2 :s :p \"a\\n\" :g\n"
+               "4 _:b :p \"b\"@en _:g\n5 :s :p :o\n6 :s :p \"1\"^^:t\n");
 }
 
 static void what_only_turtle_allows_is_refused(void **state) {
@@ -108,7 +105,7 @@ static void the_direct_path_agrees_with_raptor(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(plain_and_unusual_lines_stay_in_order),
+      cmocka_unit_test(plain_and_unusual_lines_mix),
       cmocka_unit_test(what_only_turtle_allows_is_refused),
       cmocka_unit_test(a_cut_line_is_refused),
       cmocka_unit_test(a_very_long_line_is_read_whole),
