@@ -5,6 +5,7 @@
 #include "nvml/device.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 // Larger answers than these come from a broken driver.
 enum { MOST_CARDS = 1024, MOST_SLICES = 256 };
@@ -12,7 +13,11 @@ enum { MOST_CARDS = 1024, MOST_SLICES = 256 };
 static const char *status_text(const GkgNvmlDevice *system) {
   const char *(*spell)(int) = dlsym(system->library, "nvmlErrorString");
   const char *text = spell ? spell(system->status) : NULL;
-  return text ? text : "error";
+  // The toolkit's stub answers with a banner of many lines.
+  if (text && strstr(text, "stub library")) {
+    return "the library found is the CUDA toolkit's stub";
+  }
+  return text && !strchr(text, '\n') ? text : "error";
 }
 
 static void send_versions(GkgNvmlDevice *system) {
@@ -131,7 +136,7 @@ static void note_failure(const GkgNvmlDevice *system, const char *task) {
           ? "the library and the kernel module differ in version, as after an "
             "upgrade: reboot or reload the module"
       : system->status == NVML_DRIVER_NOT_LOADED
-          ? "if this machine has an NVIDIA card, load its kernel module"
+          ? "if this machine has an NVIDIA card, install and load its driver"
           : "run nvidia-smi to check the driver";
   gkg_channel_note(system->channel, "NVML cannot %s: %s (%d); %s", task,
                    status_text(system), system->status, remedy);

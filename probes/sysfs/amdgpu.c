@@ -112,20 +112,48 @@ static bool is_partitioned(Card *card) {
   return true;
 }
 
-static void send_memory(Card *card) {
+// An APU, which alone has a northbridge sensor, owns only a carve-out of the
+// host's memory. Jobs get the pool that it borrows, if that is larger.
+static bool borrows_memory(Card *card, const char *monitor) {
+  uint64_t own = 0;
+  uint64_t borrowed = 0;
+  return monitor && read_text(card, monitor, "in1_label") &&
+         strcmp(card->file.text, "vddnb") == 0 &&
+         read_number(card, card->directory, "mem_info_vram_total", &own) &&
+         read_number(card, card->directory, "mem_info_gtt_total", &borrowed) &&
+         borrowed > own;
+}
+
+static void send_memory(Card *card, const char *monitor) {
+  const bool borrows = borrows_memory(card, monitor);
   uint64_t total = 0;
   uint64_t used = 0;
   if (is_partitioned(card) ||
-      !read_number(card, card->directory, "mem_info_vram_total", &total) ||
+      !read_number(card, card->directory,
+                   borrows ? "mem_info_gtt_total" : "mem_info_vram_total",
+                   &total) ||
       total == 0) {
     return;
   }
   gkg_channel_integer(card->channel, "memoryCapacity", total);
-  if (read_number(card, card->directory, "mem_info_vram_used", &used) &&
-      used <= total) {
-    gkg_channel_integer(card->channel, "usedMemory", used);
-    gkg_channel_integer(card->channel, "freeMemory", total - used);
+  if (!read_number(card, card->directory,
+                   borrows ? "mem_info_gtt_used" : "mem_info_vram_used",
+                   &used) ||
+      used > total) {
+    return;
   }
+  gkg_channel_integer(card->channel, "usedMemory", used);
+  uint64_t available = 0;
+  char source[PATH_MAX];
+  if (borrows &&
+      gkg_system_available_memory("/proc", gkg_system_sysfs(), &available,
+                                  source) &&
+      available < total - used) {
+    gkg_channel_call(card->channel, "%s", source);
+  } else {
+    available = total - used;
+  }
+  gkg_channel_integer(card->channel, "freeMemory", available);
 }
 
 static void send_percent(Card *card, const char *name, const char *property) {
@@ -188,13 +216,14 @@ static void describe_card(Card *card, const char *name) {
   send_text(card, card->directory, "product_name", "model");
   send_text(card, gkg_system_sysfs(), "module/amdgpu/version", "driverVersion");
   send_target(card);
-  send_memory(card);
-  send_percent(card, "gpu_busy_percent", "utilisation");
-  send_percent(card, "mem_busy_percent", "memoryUtilisation");
   glob_t monitors;
   gkg_system_list(card->directory, "hwmon/hwmon*", &monitors);
-  if (monitors.gl_pathc) {
-    send_sensors(card, monitors.gl_pathv[0]);
+  const char *monitor = monitors.gl_pathc ? monitors.gl_pathv[0] : NULL;
+  send_memory(card, monitor);
+  send_percent(card, "gpu_busy_percent", "utilisation");
+  send_percent(card, "mem_busy_percent", "memoryUtilisation");
+  if (monitor) {
+    send_sensors(card, monitor);
   }
   globfree(&monitors);
   send_errors(card);

@@ -43,7 +43,8 @@ GETTER(nvmlDeviceGetGpuInstanceId, unsigned, "instance", 7 + device->slice)
 GETTER(nvmlDeviceGetComputeInstanceId, unsigned, "compute_instance", 0)
 
 EXPORT const char *nvmlErrorString(int status) {
-  return status == 15 ? "GPU is lost" : "Fake failure";
+  return status == 15 ? "GPU is lost"
+                      : script_text(DRIVER, "error", "Fake failure");
 }
 
 EXPORT int nvmlInit_v2(void) {

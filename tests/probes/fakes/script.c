@@ -120,8 +120,9 @@ int script_enter(int device, const char *call, int refusal) {
     _exit(0);
   }
   if (find_call(device, "crash", call)) {
+    // A real fault, since a raised signal can be caught and survived.
     static volatile int *volatile nowhere;
-    *nowhere = 1;
+    *nowhere = 1; // NOLINT(clang-analyzer-core.NullDereference)
   }
   const char *status = find_call(device, "fail", call);
   return !status          ? 0

@@ -164,6 +164,9 @@ static void a_failed_start_says_what_to_do(void **state) {
   add_nvml("fail=nvmlDeviceGetCount_v2|");
   probe();
   assert_note("NVML cannot list its GPUs");
+  add_nvml("fail=nvmlInit_v2,error=\n!!!\nThis is a stub library.\n!!!\n");
+  probe();
+  assert_note("start: the library found is the CUDA toolkit's stub (9); if");
 }
 
 static void a_missing_library_matters_only_beside_a_card(void **state) {

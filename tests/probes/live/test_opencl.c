@@ -108,7 +108,7 @@ static void an_integrated_gpu_draws_on_the_host(void **state) {
   (void)state;
   add_icd("ONE", "|unified=1,memory=1|type=2,memory=1000000000");
   probe();
-  assert_contains(facts(), ANONYMOUS " freeMemory 1048576 @/proc/meminfo");
+  assert_fact(ANONYMOUS " freeMemory 1048576");
   assert_in_range(number_of("opencl:fake-platform:1", "freeMemory"), 1,
                   (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }

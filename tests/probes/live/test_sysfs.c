@@ -87,6 +87,22 @@ static void a_partitioned_card_does_not_offer_its_whole_memory(void **state) {
   assert_note("the AMD card at " CARD " is partitioned (CPX)");
 }
 
+static void an_apu_offers_the_memory_that_it_borrows(void **state) {
+  (void)state;
+  add_card(0, CARD, "mem_info_vram_total=512", "mem_info_vram_used=12",
+           "mem_info_gtt_total=9000", "mem_info_gtt_used=1000", NULL);
+  machine_write(FILES "hwmon/hwmon2/in1_label", "vddboard\n");
+  probe();
+  assert_fact(CARD " freeMemory 500");
+  machine_write(FILES "hwmon/hwmon2/in1_label", "vddnb\n");
+  probe();
+  assert_fact(CARD " memoryCapacity 9000");
+  assert_fact(CARD " freeMemory 8000");
+  machine_write(FILES "mem_info_gtt_total", "900000000000000000\n");
+  probe();
+  assert_true(number_of(CARD, "freeMemory") < 800000000000000000U);
+}
+
 static void a_file_that_never_answers_is_given_up(void **state) {
   (void)state;
   add_card(0, "0000:05:00.0", NULL);
@@ -146,6 +162,7 @@ int main(int argc, char **argv) {
       machine_test(odd_or_missing_files_lose_only_their_facts),
       machine_test(only_amdgpu_cards_count),
       machine_test(a_partitioned_card_does_not_offer_its_whole_memory),
+      machine_test(an_apu_offers_the_memory_that_it_borrows),
       machine_test(a_file_that_never_answers_is_given_up),
       machine_test(host_memory_respects_the_tightest_group),
       machine_test(host_memory_respects_a_version_1_group),
