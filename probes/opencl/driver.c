@@ -79,6 +79,13 @@ bool gkg_cl_platform_text(const GkgClDevice *device, GkgClQuery query,
   return read_text(device, true, query, text);
 }
 
+// A byte-order mark, a carriage return or a space, which the loader keeps.
+static bool has_stray_marks(const char *name) {
+  const size_t length = strlen(name);
+  return length && ((unsigned char)name[0] >= 0x80 || name[0] == ' ' ||
+                    strchr(" \t\r", name[length - 1]));
+}
+
 // The loader skips a library that it cannot open without a word, so this opens
 // it first. The library stays loaded, as the loader's own do.
 static bool load_driver(GkgChannel channel, GkgIcd icd) {
@@ -88,8 +95,9 @@ static bool load_driver(GkgChannel channel, GkgIcd icd) {
     gkg_channel_note(
         channel, "the OpenCL driver that %s names cannot be loaded (%s); %s",
         icd.origin, dlerror(),
-        strchr(icd.library, '\r')
-            ? "save that file with Unix line ends"
+        has_stray_marks(icd.library)
+            ? "save that file as plain text with Unix line ends, and nothing "
+              "around the name"
             : "reinstall the driver or remove that entry");
     return false;
   }

@@ -171,14 +171,13 @@ static void broken_entries_are_named(void **state) {
   add_icd("IDLE", "");
   add_icd("NONE", "fail=clGetPlatformIDs");
   machine_write("vendors/gone.icd", "libgone.so.1\n");
-  machine_write("vendors/windows.icd", "libc.so.6\r\n");
   machine_write("vendors/empty.icd", "");
   machine_write("vendors/notes.txt", "libnotes.so");
   assert_int_equal(symlink("nowhere", machine_path("vendors/link.icd")), 0);
   probe();
   assert_devices(1);
   assert_note("gone.icd names cannot be loaded (libgone.so.1: ");
-  assert_note("Unix line ends");
+  assert_note("reinstall the driver");
   assert_note("empty.icd names no OpenCL driver");
   assert_note("link.icd (No such file or directory)");
   assert_note("BLIND.so cannot list its devices: clGetDeviceIDs gave "
@@ -186,6 +185,18 @@ static void broken_entries_are_named(void **state) {
   assert_note("NONE.so offers no platform");
   assert_null(strstr(notes(), "IDLE"));
   assert_null(strstr(notes(), "libnotes"));
+}
+
+static void an_entry_that_the_loader_would_misread_gets_advice(void **state) {
+  (void)state;
+  static const char *const entries[] = {FAKE_ICD "\r\n", FAKE_ICD " \n",
+                                        "\uFEFF" FAKE_ICD "\n"};
+  for (size_t i = 0; i < GKG_COUNT(entries); ++i) {
+    machine_write("vendors/edited.icd", entries[i]);
+    probe();
+    assert_note("edited.icd names cannot be loaded");
+    assert_note("Unix line ends");
+  }
 }
 
 static void launch_on(const char *script) {
@@ -285,6 +296,7 @@ int main(int argc, char **argv) {
       machine_test(the_registry_is_read_as_the_loader_reads_it),
       machine_test(one_library_under_two_names_counts_once),
       machine_test(broken_entries_are_named),
+      machine_test(an_entry_that_the_loader_would_misread_gets_advice),
       machine_test(a_launch_is_recorded_without_its_warm_up),
       machine_test(a_launch_counts_without_profiling),
       machine_test(a_failed_launch_is_unverified_and_costs_nothing_else),
