@@ -90,6 +90,10 @@ static void identical_cards_are_never_merged(void **state) {
   probe();
   assert_devices(2);
   assert_fact("opencl:fake-platform.2:0 model Fake GPU");
+  add_nvml("uuid=0,bus=3||");
+  probe();
+  assert_devices(4);
+  assert_fact("nvml:1 busAddress 0000:03:00.0");
 }
 
 static void cards_that_share_a_uuid_go_by_address(void **state) {
