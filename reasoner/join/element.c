@@ -2,6 +2,8 @@
 
 #include "join/formula.h"
 
+enum { MOST_TO_SPLIT = 128 };
+
 /// One group as it is read from left to right.
 typedef struct {
   const GkgCursor *cursor;
@@ -31,6 +33,7 @@ static void mark_all(bool *marks, GkgVariables variables) {
 
 static GkgStatus start_scope(const GkgCursor *cursor, GkgElements *out,
                              Scope *scope) {
+  GKG_TRY(gkg_planner_charge(cursor->planner));
   *scope = (Scope){cursor, out, .possible = GKG_MARKS(cursor),
                    .certain = GKG_MARKS(cursor), .marks = GKG_MARKS(cursor)};
   GKG_NEED(cursor, scope->possible && scope->certain && scope->marks);
@@ -141,7 +144,10 @@ static GkgStatus list_bindings(const Scope *scope, GkgElement *element) {
   if (element->required && cursor->planner->exact) {
     memcpy(scope->marks, element->required, width_of(scope));
   }
-  gkg_pattern_variables(pattern, NULL, scope->marks);
+  for (size_t i = 0; i < element->possible.count; ++i) {
+    const GkgVariable variable = element->possible.items[i];
+    scope->marks[variable] |= gkg_pattern_binds(pattern, variable);
+  }
   if (pattern->kind == GKG_PATTERN_BIND &&
       (element->strict ||
        (is_invertible(pattern->expr) && !element->hidden.count &&
@@ -162,6 +168,7 @@ static GkgStatus add_element(Scope *scope, const GkgPattern *pattern) {
                             gkg_expr_is_volatile(pattern->expr),
                         .known = pattern == cursor->known};
   GKG_NEED(cursor, gkg_cursor_has_room(cursor, scope->out->list.count + 1));
+  GKG_TRY(gkg_planner_charge(cursor->planner));
   GKG_TRY(delegate(scope, pattern, &element.required));
   GKG_TRY(sort_reads(scope, &element));
   GKG_TRY(list_bindings(scope, &element));
@@ -228,9 +235,10 @@ static GkgStatus add_list(Scope *scope, const GkgExpr *expr,
   return status == GKG_OK ? add_element(scope, values) : status;
 }
 
-/// Adds each side of && as a filter of its own.
+/// Adds each side of && as a filter of its own, while the group is small.
 static GkgStatus add_filter(Scope *scope, const GkgExpr *expr) {
-  if (expr->op == GKG_OP_AND) {
+  if (expr->op == GKG_OP_AND &&
+      scope->out->list.count + expr->count <= MOST_TO_SPLIT) {
     for (size_t i = 0; i < expr->count; ++i) {
       GKG_TRY(add_filter(scope, expr->arguments[i]));
     }

@@ -135,7 +135,7 @@ GkgStatus gkg_plan_path(GkgCursor *cursor, const GkgPattern *pattern,
                  (end.term || cursor->rows < 1 ? 1 : cursor->rows);
   }
   self->preferred = work[GKG_OBJECT] < work[GKG_SUBJECT];
-  self->needs_node = !anchored && gkg_route_can_stay(self->directions[0].route);
+  self->needs_node = !anchored && gkg_path_can_stay(pattern->path);
   return gkg_cursor_note(cursor,
                          (GkgNote){.verb = "follow", .pattern = pattern});
 }

@@ -1,5 +1,20 @@
 #include "join/planner.h"
 
+enum { MOST_VARIABLES = 10000, MOST_PARTS_BY_VARIABLES = 30000000 };
+
+GkgStatus gkg_planner_charge(GkgPlanner *planner) {
+  if (planner->width <= MOST_VARIABLES &&
+      ++planner->parts * planner->width <= MOST_PARTS_BY_VARIABLES) {
+    return GKG_OK;
+  }
+  gkg_error_set(planner->error, GKG_OVER_LIMIT,
+                "the query is too large to plan, with %zu variables",
+                planner->width);
+  gkg_error_help(planner->error, "split it, or use the same variables in each "
+                                 "side of a UNION");
+  return GKG_OVER_LIMIT;
+}
+
 bool gkg_cursor_has_room(const GkgCursor *cursor, size_t length) {
   GkgPlanner *planner = cursor->planner;
   if (cursor->depth + length <= GKG_LONGEST_CHAIN) {

@@ -27,6 +27,7 @@ typedef struct {
   GkgTuples counted; ///< Predicate, side and term.
   GKG_VECTOR(double) counts;
   size_t effort; ///< Spent on estimates so far.
+  size_t parts;  ///< Groups and elements read so far.
   GkgStatus failure;
   GkgError *error;
 } GkgPlanner;
@@ -62,6 +63,10 @@ static inline GkgStatus gkg_planner_failure(const GkgPlanner *planner) {
   return planner->failure == GKG_OVER_LIMIT ? GKG_OVER_LIMIT
                                             : GKG_OUT_OF_MEMORY(planner->error);
 }
+
+/// Counts one more part of the pattern. Each takes time and memory for every
+/// variable, and this fails before their product gets out of hand.
+GKG_NODISCARD GkgStatus gkg_planner_charge(GkgPlanner *planner);
 
 /// Zeroed arrays that last with the plan, or only with the planner.
 #define GKG_KEPT(cursor, Type, count)                                          \

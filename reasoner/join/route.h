@@ -10,11 +10,11 @@ typedef struct GkgRoute GkgRoute;
 /// be released even when this fails.
 GKG_NODISCARD GkgStatus gkg_route_plan(const GkgCursor *cursor,
                                        const GkgPath *path, int from,
-                                       GkgRoute **route);
+                                       GkgRoute **planned);
 void gkg_route_release(GkgRoute *route);
 
-/// Whether the route can lead from a term to itself along no edge.
-bool gkg_route_can_stay(const GkgRoute *route);
+/// Whether `path` can lead from a term to itself along no edge.
+bool gkg_path_can_stay(const GkgPath *path);
 
 /// Appends the nodes reached from `start`, each as often as SPARQL counts it.
 GKG_NODISCARD GkgStatus gkg_route_follow(GkgRoute *route, const GkgRun *run,

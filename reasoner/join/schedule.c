@@ -43,13 +43,13 @@ static size_t beam_for(size_t count) {
   return count <= 32 ? 32 : 1 + 512 / count;
 }
 
+/// Both lists are in order.
 static bool intersect(GkgVariables a, GkgVariables b) {
-  for (size_t i = 0; i < a.count; ++i) {
-    for (size_t j = 0; j < b.count; ++j) {
-      if (a.items[i] == b.items[j]) {
-        return true;
-      }
+  for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
+    if (a.items[i] == b.items[j]) {
+      return true;
     }
+    ++*(a.items[i] < b.items[j] ? &i : &j);
   }
   return false;
 }

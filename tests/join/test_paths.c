@@ -24,6 +24,24 @@ static void cycles_end(void **state) {
   assert_answer(*state, "SELECT ?x { :c ((:p|^:p)*)+ ?x }", ":a | :b | :c");
 }
 
+static void nested_closures_cost_no_more_than_their_size(void **state) {
+  World *world = *state;
+  world_add(world, ":a :p :a, :b . :b :p :a .");
+  GkgBuffer text = {0};
+  gkg_buffer_add_text(&text, "SELECT ?x { :a ");
+  for (int i = 0; i < 40; ++i) {
+    gkg_buffer_add_text(&text, i % 2 ? "(:q|" : "(:p/");
+  }
+  gkg_buffer_add_text(&text, ":p");
+  for (int i = 0; i < 40; ++i) {
+    gkg_buffer_add_text(&text, ")+");
+  }
+  gkg_buffer_add_text(&text, " ?x }");
+  assert_answer(world, gkg_buffer_text(&text), ":a | :b");
+  assert_in_range(world->budget.ticks, 1, 1000);
+  gkg_buffer_free(&text);
+}
+
 static void no_edges_match_constants_and_nodes(void **state) {
   world_add(*state, ":a :other 1 .");
   assert_answer(*state, "SELECT ?x { :absent :p* ?x }", ":absent");
@@ -67,6 +85,7 @@ int main(void) {
       world_test(closures_give_each_node_once),
       world_test(sequences_and_alternatives_count_every_way),
       world_test(cycles_end),
+      world_test(nested_closures_cost_no_more_than_their_size),
       world_test(no_edges_match_constants_and_nodes),
       world_test(negated_sets_go_either_way),
       world_test(a_path_stays_in_its_graph),

@@ -128,6 +128,18 @@ static GkgStatus run_query(World *world, const GkgQuery *query, Rows *rows) {
   return status;
 }
 
+/// Frees `query`.
+static void assert_refused(World *world, GkgQuery *query, const char *why) {
+  GkgPlan *plan = NULL;
+  const GkgPlanRequest request = {world->store, query->root,
+                                  query->variable_count};
+  assert_int_equal(gkg_plan_new(&request, &plan, &world->error),
+                   GKG_OVER_LIMIT);
+  assert_null(plan);
+  assert_contains(world->error.message, why);
+  gkg_query_free(query);
+}
+
 static void a_long_join_runs_and_a_longer_one_is_refused(void **state) {
   World *world = *state;
   world_add(world, ":a :p :a .");
@@ -137,16 +149,31 @@ static void a_long_join_runs_and_a_longer_one_is_refused(void **state) {
   assert_string_equal(world_spell(world, query, &rows), ":a");
   rows_free(&rows);
   gkg_query_free(query);
+  assert_refused(world, parse_chain(world, 2001), "more than 2000 patterns");
+}
 
-  query = parse_chain(world, 2001);
-  GkgPlan *plan = NULL;
-  const GkgPlanRequest request = {world->store, query->root,
-                                  query->variable_count};
-  assert_int_equal(gkg_plan_new(&request, &plan, &world->error),
-                   GKG_OVER_LIMIT);
-  assert_null(plan);
-  assert_contains(world->error.message, "more than 2000 patterns");
+static GkgQuery *parse_union(World *world, int sides, int variables) {
+  GkgBuffer text = {0};
+  for (int i = 0; i < sides; ++i) {
+    gkg_buffer_printf(&text, "%s { :a :p ?v%d }", i ? " UNION" : "",
+                      i % variables);
+  }
+  GkgQuery *query =
+      world_parse(world, "SELECT (COUNT(*) AS ?n) { %s }", text.data);
+  gkg_buffer_free(&text);
+  return query;
+}
+
+static void a_wide_union_runs_unless_its_variables_are_as_many(void **state) {
+  World *world = *state;
+  world_add(world, ":a :p :a .");
+  GkgQuery *query = parse_union(world, 12000, 3);
+  Rows rows = {query->variable_count};
+  assert_ok(run_query(world, query, &rows), world->error);
+  assert_string_equal(world_spell(world, query, &rows), "12000");
+  rows_free(&rows);
   gkg_query_free(query);
+  assert_refused(world, parse_union(world, 12000, 12000), "too large to plan");
 }
 
 static void the_time_limit_stops_every_kind_of_runaway(void **state) {
@@ -177,6 +204,7 @@ int main(void) {
       world_test(a_subquery_is_computed_once_for_many_rows),
       world_test(the_description_lists_steps_with_estimates),
       world_test(a_long_join_runs_and_a_longer_one_is_refused),
+      world_test(a_wide_union_runs_unless_its_variables_are_as_many),
       world_test(the_time_limit_stops_every_kind_of_runaway),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

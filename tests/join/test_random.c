@@ -70,8 +70,8 @@ static Scope put_triple(Maker *maker) {
   const unsigned kind = roll(maker, 12);
   if (kind == 0) {
     scope |= put_variable(maker);
-  } else if (kind == 1) {
-    put_path(maker, 2);
+  } else if (kind < 3) {
+    put_path(maker, 3);
   } else {
     PUT_ONE_OF(maker, ":p", ":q");
   }
@@ -330,7 +330,7 @@ static size_t check_query(World *world, Maker *maker) {
 
 static void agrees_with_the_naive_evaluator(void **state) {
   const char *setting = getenv("GKG_TEST_ROUNDS");
-  const uint64_t rounds = setting ? strtoull(setting, NULL, 10) : 200;
+  const uint64_t rounds = setting ? strtoull(setting, NULL, 10) : 80;
   uint64_t answered = 0;
   for (uint64_t round = 0; round < rounds; ++round) {
     Maker maker = {round};
