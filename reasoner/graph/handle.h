@@ -1,0 +1,32 @@
+// What a GkgGraph is made of.
+#ifndef GKG_GRAPH_HANDLE_H
+#define GKG_GRAPH_HANDLE_H
+
+#include "proof/score.h"
+
+#include <gkg/graph.h>
+
+struct GkgGraph {
+  GkgEngine engine;
+  GkgSupport support;
+  GkgFactors factors;
+  GkgLimits limits;
+};
+
+/// Fails unless every term of `triple` is one of the graph's, or GKG_ANY.
+GKG_NODISCARD GkgStatus gkg_graph_check_terms(const GkgGraph *graph,
+                                              GkgTriple triple,
+                                              GkgError *error);
+
+/// Appends the predeclared prefixes, and then those of the sources under names
+/// that are still free.
+GKG_NODISCARD GkgStatus gkg_graph_output_prefixes(GkgGraph *graph,
+                                                  GkgPrefixList *prefixes,
+                                                  GkgError *error);
+
+/// Parses `text` with the predeclared prefixes.
+GKG_NODISCARD GkgStatus gkg_graph_parse(GkgGraph *graph, const char *text,
+                                        const char *name, const char *base,
+                                        GkgQuery **query, GkgError *error);
+
+#endif

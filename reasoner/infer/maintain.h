@@ -1,0 +1,10 @@
+// Follows changed assertions through the closure by deleting and rederiving.
+#ifndef GKG_INFER_MAINTAIN_H
+#define GKG_INFER_MAINTAIN_H
+
+#include "infer/sources.h"
+
+/// Applies the engine's `changed` triples. The caller commits.
+GKG_NODISCARD GkgStatus gkg_maintain(GkgEngine *engine, GkgError *error);
+
+#endif
