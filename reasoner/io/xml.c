@@ -2,12 +2,13 @@
 #include "io/scan.h"
 #include "io/world.h"
 #include "io/xml_clean.h"
+#include "store/vocabulary.h"
 
 typedef struct {
   GkgRdfReader *reader;
   GkgRaptor raptor;
   GkgCleanXml clean;
-  GkgBuffer language;
+  GkgBuffer scratch; ///< Part of the current literal.
   GkgStatus status;
 } Xml;
 
@@ -77,13 +78,34 @@ static GkgStatus unmark_language(Xml *xml, GkgNode *node) {
   if (!space || node->datatype || node->language) {
     return GKG_OK;
   }
-  gkg_buffer_truncate(&xml->language, 0);
-  gkg_buffer_add(&xml->language, node->text + mark,
+  gkg_buffer_truncate(&xml->scratch, 0);
+  gkg_buffer_add(&xml->scratch, node->text + mark,
                  (size_t)(space - node->text) - mark);
-  node->language = xml->language.data;
+  node->language = xml->scratch.data;
   node->length -= (size_t)(space + 1 - node->text);
   node->text = space + 1;
-  return gkg_buffer_status(&xml->language, xml->reader->error);
+  return gkg_buffer_status(&xml->scratch, xml->reader->error);
+}
+
+/// Takes out the spaces that Raptor adds inside the comments of an XML literal.
+static GkgStatus unpad_comments(Xml *xml, GkgNode *node) {
+  GkgBuffer *out = &xml->scratch;
+  gkg_buffer_truncate(out, 0);
+  const char *at = node->text;
+  for (const char *open; (open = strstr(at, "<!-- "));) {
+    const char *text = open + strlen("<!-- ");
+    const char *close = strstr(text, " -->");
+    if (!close) {
+      break;
+    }
+    gkg_buffer_add(out, at, (size_t)(text - 1 - at));
+    gkg_buffer_add(out, text, (size_t)(close - text));
+    at = close + 1;
+  }
+  gkg_buffer_add_text(out, at);
+  node->text = gkg_buffer_text(out);
+  node->length = out->length;
+  return gkg_buffer_status(out, xml->reader->error);
 }
 
 static GkgStatus convert(Xml *xml, const raptor_term *term, GkgNode *node) {
@@ -94,6 +116,9 @@ static GkgStatus convert(Xml *xml, const raptor_term *term, GkgNode *node) {
   }
   if (node->kind != GKG_LITERAL) {
     return GKG_OK;
+  }
+  if (node->datatype && strcmp(node->datatype, GKG_NS_RDF "XMLLiteral") == 0) {
+    return unpad_comments(xml, node);
   }
   GKG_TRY(unmark_language(xml, node));
   if (node->language && !gkg_is_language(node->language)) {
@@ -136,7 +161,7 @@ GkgStatus gkg_reader_read_xml(GkgRdfReader *reader) {
     }
   }
   gkg_raptor_close(&xml.raptor);
-  gkg_buffer_free(&xml.language);
+  gkg_buffer_free(&xml.scratch);
   gkg_buffer_free(&xml.clean.text);
   free(xml.clean.places.items);
   return status;

@@ -45,9 +45,9 @@ static void rdf_is_told_from_other_formats(void **state) {
       "<a> <b> 1 .",
       "[ a <x:T> ] .",
       "GRAPH <x:g> { _:s <x:p> 1 }",
-      RDF_ROOT,
-      "<?xml version='1.0'?><!-- <a> --><!DOCTYPE r [<!ENTITY rdf '" GKG_NS_RDF
-      "'>]><rdf:RDF xmlns:rdf='&rdf;'/>"};
+      (RDF_ROOT),
+      ("<?xml version='1.0'?><!-- <a> --><!DOCTYPE r [<!ENTITY rdf '" GKG_NS_RDF
+       "'>]><rdf:RDF xmlns:rdf='&rdf;'/>")};
   static const char *const others[] = {
       "",
       "# only a comment\n",
@@ -58,7 +58,7 @@ static void rdf_is_told_from_other_formats(void **state) {
       "Prefix Count\n",
       "a a b\n",
       "<log><gpu><name>A</name></gpu></log>",
-      "<?xml version='1.0'?><log><note>" GKG_NS_RDF "</note></log>"};
+      ("<?xml version='1.0'?><log><note>" GKG_NS_RDF "</note></log>")};
   for (size_t i = 0; i < GKG_COUNT(rdf); ++i) {
     if (!gkg_rdf_recognise(rdf[i], strlen(rdf[i]))) {
       fail_msg("not recognised: %s", rdf[i]);

@@ -22,8 +22,8 @@ static const char *const iris[] = {"<http://base.example/dir/a:b>",
                                    "<http://base.example/dir/%41%>",
                                    "<http://base.example/dir/../a>",
                                    "<urn:\\u00E9\\u0085>",
-                                   RDF("nil"),
-                                   RDF("type")};
+                                   (RDF("nil")),
+                                   (RDF("type"))};
 
 static const char *const literals[] = {TYPED("1.5", "double"),
                                        TYPED("1", "double"),

@@ -65,6 +65,11 @@ static void parse_types_are_honoured(void **state) {
                XML,
                "1 :s :p \"a &lt; <b xmlns=\\\"x:\\\" about=\\\"c\\\"></b>\""
                "^^rdf:XMLLiteral\n");
+  assert_reads(
+      ROOT ABOUT
+      "<p rdf:parseType='Literal'><!--a\n-->b<!-- c --></p>\n<q/>" END,
+      XML,
+      "1 :s :p \"<!--a\\n-->b<!-- c -->\"^^rdf:XMLLiteral\n3 :s :q \"\"\n");
 }
 
 static void internal_entities_are_expanded(void **state) {
