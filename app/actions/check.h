@@ -1,0 +1,109 @@
+// The answer to a check: what the rules derive, and one placement.
+#ifndef GKG_ACTIONS_CHECK_H
+#define GKG_ACTIONS_CHECK_H
+
+#include "actions/devices.h"
+#include "actions/placement.h"
+
+#include <gkg/check.h>
+
+enum { GKG_DIMENSION_COUNT = 5, GKG_SCORE_DECIMALS = 6 };
+
+typedef struct {
+  const char *name;
+  const char *property;
+} GkgDimension;
+
+extern const GkgDimension gkg_dimensions[GKG_DIMENSION_COUNT];
+
+/// Text that a reason does not have is NULL.
+typedef struct {
+  GkgTerm kind;
+  GkgVerdict effect;
+  const char *code, *text; ///< Never NULL.
+  const char *about, *alternative;
+  const char *advice;    ///< How to get the missing fact.
+  const char *lifted_by; ///< The job option that could remove it.
+  GkgAmount found;
+  bool is_tally; ///< It only counts the devices that have some reason.
+} GkgReason;
+
+typedef struct {
+  GkgReason *items;
+  size_t count;
+} GkgReasons;
+
+typedef struct {
+  const GkgDevice *device;
+  GkgTerm term;
+  const char *id;
+  GkgVerdict verdict;
+  GkgReasons reasons; ///< The gravest first.
+  GkgTexts assumptions, warnings;
+  GkgTexts penalties;                    ///< What lowers its scores.
+  GkgAmount scores[GKG_DIMENSION_COUNT]; ///< In millionths.
+  GkgTermList pools;
+  GkgTerm host, model;
+  bool taken_as_empty;
+} GkgAssessment;
+
+typedef struct {
+  const char *id;
+  GkgShape shape;
+  GkgAmount memory_bytes; ///< Stated, or implied by the buffer.
+  GkgAmount stated_memory_bytes, buffer_bytes, work_group, local_memory_bytes;
+  GkgTexts classes, needs;
+  bool allows_cpu, strict;
+} GkgWorkload;
+
+struct GkgReport {
+  GkgArena arena;
+  GkgVerdict verdict;
+  GkgWorkload workload;
+  GkgReasons reasons;
+  GkgAssessment *assessments; ///< In the fleet's order.
+  size_t count;
+  GkgPlacement placement; ///< Positions in `assessments`.
+  GkgAmount confidence;   ///< Overall, for the placement, in millionths.
+  GkgTexts assumptions;   ///< Each one made of a placed device.
+  GkgTexts warnings;      ///< Of the job, its placement and its placed devices.
+  GkgTexts not_established;
+  GKG_VECTOR(const char *) suggestions;
+};
+
+static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,
+                                                     size_t index) {
+  return &report->assessments[report->placement.devices.items[index]];
+}
+
+/// As gkg_check, but the job stays asserted in the graph.
+GKG_NODISCARD GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
+                                           GkgReport **report, GkgError *error);
+
+/// From 0 for feasible to 4 for infeasible.
+int gkg_verdict_rank(GkgVerdict verdict);
+
+/// The name of the verdict's term, without "gpu:".
+const char *gkg_verdict_term(GkgVerdict verdict);
+
+/// The worst value of `property`, or unknown if there is none.
+GkgVerdict gkg_verdict_read(GkgLookup *lookup, GkgTerm subject,
+                            const char *property);
+
+/// The values of `property` as reasons, with their kinds in `kind_property`.
+GkgReasons gkg_reasons_read(GkgLookup *lookup, GkgTerm subject,
+                            const char *property, const char *kind_property);
+
+/// What a report calls a capability, a fault or any other term.
+const char *gkg_term_wording(GkgLookup *lookup, GkgTerm term);
+
+/// Adds the device at `index` to `candidates`, once for each of its pools.
+GKG_NODISCARD GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
+                                         GkgCandidates *candidates,
+                                         GkgError *error);
+
+/// Adds the changes that would make the job feasible now, and how to get the
+/// facts that are missing.
+GKG_NODISCARD GkgStatus gkg_report_suggest(GkgReport *report, GkgError *error);
+
+#endif

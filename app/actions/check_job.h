@@ -1,0 +1,15 @@
+// Puts a job into a graph, as a source of its own.
+#ifndef GKG_ACTIONS_CHECK_JOB_H
+#define GKG_ACTIONS_CHECK_JOB_H
+
+#include "jobs/job.h"
+
+#define GKG_JOB_SOURCE "urn:gpukg:source:job"
+
+/// Asserts `job` in GKG_JOB_SOURCE, in place of any earlier one. The workload
+/// keeps the IRI that its file gives it, unless other sources describe that
+/// IRI differently.
+GKG_NODISCARD GkgStatus gkg_job_assert(GkgGraph *graph, const GkgJob *job,
+                                       GkgTerm *workload, GkgError *error);
+
+#endif

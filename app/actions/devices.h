@@ -1,0 +1,46 @@
+// The fleet, as the rules see it.
+#ifndef GKG_ACTIONS_DEVICES_H
+#define GKG_ACTIONS_DEVICES_H
+
+#include "actions/lookup.h"
+
+/// Text that is not known is NULL.
+typedef struct {
+  GkgTerm term;
+  const char *id;
+  const char *host;
+  const char *name;
+  const char *kind; ///< "gpu", "mig", "cpu" or "accelerator".
+  const char *target, *driver, *profile;
+  const char *health; ///< "ok", "degraded", "failed" or "unknown".
+  const char *card;   ///< For a MIG slice, its parent's id.
+  bool partitioned;
+  GkgAmount index; ///< For a MIG slice, its parent's.
+  GkgAmount total_bytes, free_bytes, usable_bytes, available_bytes;
+  GkgAmount utilisation_percent;
+  GkgTexts faults;
+} GkgDevice;
+
+typedef struct {
+  GkgDevice *items;
+  size_t count;
+} GkgFleet;
+
+/// Each device once, by host and then by index, with slices after their card.
+GkgFleet gkg_fleet_read(GkgLookup *lookup);
+
+/// How to get facts about devices, for when there are none. May be NULL.
+const char *gkg_fleet_hint(GkgLookup *lookup);
+
+static inline bool gkg_device_is(const GkgDevice *device, const char *kind) {
+  return device->kind && strcmp(device->kind, kind) == 0;
+}
+
+/// Orders text as people count, "gpu2" before "gpu10", and NULL last.
+int gkg_compare_names(const char *left, const char *right);
+
+static inline int gkg_compare_numbers(uint64_t left, uint64_t right) {
+  return (left > right) - (left < right);
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "cli/job.h"
+
+#include "actions/check_job.h"
+
+static GkgOption option_at(size_t index) {
+  if (index >= GKG_JOB_OPTION_COUNT) {
+    return (GkgOption){NULL};
+  }
+  const GkgJobOption *option = &gkg_job_option_table[index];
+  return (GkgOption){option->name, option->value, option->help,
+                     option->type == GKG_TAKES_NEEDS};
+}
+
+const GkgOptionGroup gkg_job_options = {
+    .title = "The job (flags override the same keys in a JOB file)",
+    .at = option_at};
+
+GkgStatus gkg_call_read_job(const GkgCall *call, const char *path, GkgJob **job,
+                            GkgError *error) {
+  *job = gkg_job_new();
+  if (!*job) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  for (size_t i = 0; i < call->arguments.count; ++i) {
+    const GkgArgument *argument = &call->arguments.items[i];
+    if (argument->group == &gkg_job_options) {
+      GKG_TRY(gkg_job_set(*job, argument->name, argument->value, error));
+    }
+  }
+  if (path) {
+    GKG_TRY(gkg_job_read_file(*job, path, error));
+  }
+  return gkg_job_validate(*job, error);
+}
+
+GkgStatus gkg_call_load_job(GkgCall *call, const char *path, GkgError *error) {
+  GkgJob *job = NULL;
+  GkgTerm workload = GKG_ANY;
+  GkgStatus status = gkg_call_read_job(call, path, &job, error);
+  if (status == GKG_OK) {
+    status = gkg_job_assert(call->graph, job, &workload, error);
+  }
+  gkg_job_free(job);
+  return status;
+}

@@ -1,0 +1,62 @@
+// Will this job run, and where? The C form of `gpukg check`.
+#ifndef GKG_CHECK_H
+#define GKG_CHECK_H
+
+#include <gkg/graph.h>
+
+/// What a job needs. It starts as one GPU of any kind.
+typedef struct GkgJob GkgJob;
+
+/// The answer to one check. It does not depend on its job or graph.
+typedef struct GkgReport GkgReport;
+
+/// The values are the exit statuses of `gpukg check`.
+typedef enum {
+  GKG_FEASIBLE = 0,   ///< Nothing known stands in the way now.
+  GKG_INFEASIBLE = 1, ///< Ruled out, even on an idle fleet.
+  GKG_UNKNOWN = 3,    ///< A fact that is needed is missing.
+  GKG_BUSY = 4,       ///< Fits once devices or memory come free.
+  GKG_MARGINAL = 5,   ///< Reserved for needs that are estimates.
+} GkgVerdict;
+
+/// "feasible", "infeasible" and so on.
+GKG_API const char *gkg_verdict_name(GkgVerdict verdict);
+
+/// Returns NULL without memory.
+GKG_API GkgJob *gkg_job_new(void);
+
+/// Releases `job`, which may be NULL.
+GKG_API void gkg_job_free(GkgJob *job);
+
+/// Sets an option as the flag of that name does: ("memory", "24GiB"). A switch
+/// takes "true", "false" or NULL for true. It overrides a file, whichever comes
+/// first. Calls for "needs" add up. A failure leaves the job as it was.
+GKG_API GKG_NODISCARD GkgStatus gkg_job_set(GkgJob *job, const char *option,
+                                            const char *value, GkgError *error);
+
+/// Reads Turtle, YAML or JSON, in place of any earlier file. "-" is standard
+/// input. After a failure the job has no file.
+GKG_API GKG_NODISCARD GkgStatus gkg_job_read_file(GkgJob *job, const char *path,
+                                                  GkgError *error);
+
+/// Judges `job` against `graph`, which holds the built-in rules and the
+/// devices. The graph's assertions are the same afterwards.
+GKG_API GKG_NODISCARD GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job,
+                                          GkgReport **report, GkgError *error);
+
+GKG_API GkgVerdict gkg_report_verdict(const GkgReport *report);
+
+/// The id of the device at `index` in the placement, and NULL after the last.
+/// Only a feasible job has a placement.
+GKG_API const char *gkg_report_placement(const GkgReport *report, size_t index);
+
+/// Writes what `gpukg check --json` does. `summary` leaves out the devices.
+GKG_API GKG_NODISCARD GkgStatus gkg_report_write_json(const GkgReport *report,
+                                                      bool summary,
+                                                      FILE *stream,
+                                                      GkgError *error);
+
+/// Releases `report`, which may be NULL.
+GKG_API void gkg_report_free(GkgReport *report);
+
+#endif

@@ -1,0 +1,68 @@
+// A job: what its file says, and the flags that override that.
+#ifndef GKG_JOBS_JOB_H
+#define GKG_JOBS_JOB_H
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "jobs/options.h"
+
+#include <gkg/check.h>
+
+typedef struct {
+  GkgJobOptionId option;
+  GkgJobValue value;
+  uint32_t line;    ///< In the file.
+  const char *flag; ///< Or as it was given, such as "--memory 24GiB".
+} GkgSetting;
+
+typedef GKG_VECTOR(GkgSetting) GkgSettings;
+
+struct GkgJob {
+  GkgArena arena;
+  GkgSettings flags;
+  struct {
+    const char *name;
+    GkgSettings settings;
+    GkgNode workload; ///< As RDF names it, or GKG_ABSENT.
+    /// What RDF says beyond the options. It is asserted along with them.
+    GKG_VECTOR(GkgStatement) statements;
+  } file;
+};
+
+/// Forgets what a file said.
+void gkg_job_clear_file(GkgJob *job);
+
+/// Adds to `settings` what `text` gives for the option of `origin`: one value,
+/// or one for each item of a list. An error names the option as `label`.
+GKG_NODISCARD GkgStatus gkg_job_parse(GkgJob *job, GkgSettings *settings,
+                                      GkgSetting origin, const char *label,
+                                      const char *text, GkgError *error);
+
+/// The last setting of `option`, or NULL.
+const GkgSetting *gkg_settings_find(const GkgSettings *settings,
+                                    GkgJobOptionId option);
+
+/// The setting that counts, or NULL.
+const GkgSetting *gkg_job_find(const GkgJob *job, GkgJobOptionId option);
+
+/// The option's number, or `otherwise` if it is not set.
+uint64_t gkg_job_number(const GkgJob *job, GkgJobOptionId option,
+                        uint64_t otherwise);
+
+/// Refuses options that contradict each other.
+GKG_NODISCARD GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error);
+
+/// Appends an IRI made of the options, so that no other job has it.
+void gkg_job_name(const GkgJob *job, GkgBuffer *iri);
+
+/// Sends the job's facts, about `iri`, each with its flag or line.
+GKG_NODISCARD GkgStatus gkg_job_emit(const GkgJob *job, const char *iri,
+                                     const GkgSink *sink, GkgError *error);
+
+static inline bool gkg_job_is_workload(const GkgJob *job, GkgNode node) {
+  return node.kind == job->file.workload.kind && node.kind != GKG_ABSENT &&
+         strcmp(node.text, job->file.workload.text) == 0;
+}
+
+#endif

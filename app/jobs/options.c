@@ -1,0 +1,165 @@
+#include "jobs/options.h"
+
+#include "common/emit.h"
+#include "common/nearest.h"
+#include "common/size.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
+    {"memory", GKG_TAKES_SIZE, GPU("requiredMemory"), "SIZE",
+     "Memory on each device, such as 24GiB or 40GB"},
+    {"gpus", GKG_TAKES_COUNT, GPU("gpuCount"), "N",
+     "Devices in all (default: 1)"},
+    {"nodes", GKG_TAKES_COUNT, GPU("nodeCount"), "N",
+     "Hosts to spread them over (default: 1)"},
+    {"needs", GKG_TAKES_NEEDS, GPU("requires"), "LIST",
+     "Any of fp64, fp16, bf16, tf32, fp8, fp4, int64-atomics and OpenCL "
+     "extension names, between commas; repeatable"},
+    {"kind", GKG_TAKES_KIND, GPU("workKind"), "KIND",
+     "training, inference, scientific or tensor"},
+    {"allow-cpu", GKG_TAKES_SWITCH, GPU("allowsCPU"), NULL,
+     "Let OpenCL CPU devices serve"},
+    {"buffer", GKG_TAKES_SIZE, GPU("requiredBuffer"), "SIZE",
+     "The largest single OpenCL buffer"},
+    {"work-group", GKG_TAKES_COUNT, GPU("requiredWorkGroup"), "N",
+     "Work-items in the largest OpenCL work-group"},
+    {"local-memory", GKG_TAKES_SIZE, GPU("requiredLocalMemory"), "SIZE",
+     "Local memory that one OpenCL work-group uses"},
+    {"strict", GKG_TAKES_SWITCH, GPU("strict"), NULL,
+     "Say unknown where the answer would rest on an assumption"},
+};
+
+static const char *const reserved[] = {
+    "archs",     "batch",   "bytes",    "checkpointing",
+    "context",   "cuda",    "deadline", "dtype",
+    "engine",    "flops",   "kernel",   "library",
+    "model",     "pp",      "tp",       "memory-fraction",
+    "optimizer", "train",   "transfer", "serial-fraction",
+    "zero"};
+
+static const GkgJobValue capabilities[] = {
+    {0, "fp64", GPU("FP64")},
+    {0, "fp16", GPU("FP16")},
+    {0, "bf16", GPU("BF16")},
+    {0, "tf32", GPU("TF32")},
+    {0, "fp8", GPU("FP8")},
+    {0, "fp4", GPU("FP4")},
+    {0, "int64-atomics", GPU("Int64Atomics")},
+    {0}};
+
+static const GkgJobValue kinds[] = {
+    {0, "training"}, {0, "inference"}, {0, "scientific"}, {0, "tensor"}, {0}};
+
+static const GkgJobValue switches[] = {{1, "true"}, {0, "false"}, {1, "yes"},
+                                       {0, "no"},   {1, "on"},    {0, "off"},
+                                       {1, "1"},    {0, "0"},     {0}};
+
+bool gkg_job_option_is_reserved(const char *name) {
+  for (size_t i = 0; i < GKG_COUNT(reserved); ++i) {
+    if (strcmp(reserved[i], name) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+GkgStatus gkg_job_option_find(const char *name, GkgJobOptionId *id,
+                              GkgError *error) {
+  GkgNearest nearest = {name};
+  for (int i = 0; i < GKG_JOB_OPTION_COUNT; ++i) {
+    if (strcmp(gkg_job_option_table[i].name, name) == 0) {
+      *id = (GkgJobOptionId)i;
+      return GKG_OK;
+    }
+    gkg_nearest_offer(&nearest, gkg_job_option_table[i].name);
+  }
+  if (gkg_job_option_is_reserved(name)) {
+    gkg_error_set(error, GKG_BAD_INPUT,
+                  "the job option \"%s\" is not in this version", name);
+    gkg_error_help(error, "remove it, and state the job's memory and needs");
+  } else {
+    gkg_error_set(error, GKG_BAD_INPUT, "there is no job option \"%.80s\"",
+                  name);
+    if (nearest.word[0]) {
+      gkg_error_help(error, "did you mean \"%s\"?", nearest.word);
+    } else {
+      gkg_error_help(error, "the keys are the job's flags, without the "
+                            "dashes; `gpukg check --help` lists them");
+    }
+  }
+  return GKG_BAD_INPUT;
+}
+
+static GkgStatus choose(const GkgJobValue *choices, const char *text,
+                        const char *expected, GkgJobValue *value,
+                        GkgError *error) {
+  GkgNearest nearest = {text};
+  for (; choices->word; ++choices) {
+    if (strcasecmp(choices->word, text) == 0) {
+      *value = *choices;
+      return GKG_OK;
+    }
+    gkg_nearest_offer(&nearest, choices->word);
+  }
+  gkg_error_set(error, GKG_BAD_INPUT, "\"%.80s\" is not %s", text, expected);
+  // Precisions that differ by a digit are different things, not misspellings.
+  if (strlen(nearest.word) > strlen("fp64")) {
+    gkg_error_help(error, "did you mean %s?", nearest.word);
+  }
+  return GKG_BAD_INPUT;
+}
+
+static GkgStatus parse_count(const char *text, uint64_t *count,
+                             GkgError *error) {
+  const size_t length = strspn(text, "0123456789");
+  *count = text[length] ? 0 : strtoull(text, NULL, 10);
+  if (*count < 1 || *count > INT32_MAX) {
+    return GKG_FAIL(error, GKG_BAD_INPUT,
+                    "\"%.80s\" is not a whole number from 1 to %d", text,
+                    INT32_MAX);
+  }
+  return GKG_OK;
+}
+
+static bool is_extension(const char *text) {
+  const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_"
+                                     "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  return !text[length] && length > strlen("cl_") &&
+         (strncmp(text, "cl_", 3) == 0 || strncmp(text, "cles_", 5) == 0);
+}
+
+GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
+                              GkgJobValue *value, GkgError *error) {
+  *value = (GkgJobValue){0};
+  switch (type) {
+  case GKG_TAKES_SIZE:
+    return gkg_size_parse(text, &value->number, error);
+  case GKG_TAKES_COUNT:
+    return parse_count(text, &value->number, error);
+  case GKG_TAKES_SWITCH:
+    return choose(switches, text, "true or false", value, error);
+  case GKG_TAKES_KIND:
+    return choose(kinds, text, "training, inference, scientific or tensor",
+                  value, error);
+  case GKG_TAKES_NEEDS:
+    break;
+  }
+  if (is_extension(text)) {
+    value->word = text;
+    return GKG_OK;
+  }
+  return choose(capabilities, text,
+                "fp64, fp16, bf16, tf32, fp8, fp4, int64-atomics or an OpenCL "
+                "extension such as cl_khr_fp64",
+                value, error);
+}
+
+const char *gkg_job_need_name(const char *iri) {
+  const GkgJobValue *capability = capabilities;
+  while (capability->iri && strcmp(capability->iri, iri) != 0) {
+    ++capability;
+  }
+  return capability->word;
+}

@@ -1,0 +1,66 @@
+// The options that describe a job. One table serves flags, files and help.
+#ifndef GKG_JOBS_OPTIONS_H
+#define GKG_JOBS_OPTIONS_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+typedef enum {
+  GKG_JOB_MEMORY,
+  GKG_JOB_GPUS,
+  GKG_JOB_NODES,
+  GKG_JOB_NEEDS,
+  GKG_JOB_KIND,
+  GKG_JOB_ALLOW_CPU,
+  GKG_JOB_BUFFER,
+  GKG_JOB_WORK_GROUP,
+  GKG_JOB_LOCAL_MEMORY,
+  GKG_JOB_STRICT,
+  GKG_JOB_OPTION_COUNT,
+} GkgJobOptionId;
+
+typedef enum {
+  GKG_TAKES_SIZE,
+  GKG_TAKES_COUNT,
+  GKG_TAKES_SWITCH,
+  GKG_TAKES_KIND,
+  GKG_TAKES_NEEDS,
+} GkgJobOptionType;
+
+typedef struct {
+  const char *name; ///< The flag without its dashes, and the key in a file.
+  GkgJobOptionType type;
+  const char *property; ///< The IRI that states it in RDF.
+  const char *value;    ///< As help shows it. NULL for a switch.
+  const char *help;
+} GkgJobOption;
+
+/// In the order of GkgJobOptionId.
+extern const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT];
+
+/// Whether `name` is set aside for an option that this version lacks.
+bool gkg_job_option_is_reserved(const char *name);
+
+/// Finds an option, or says what `name` may have meant.
+GKG_NODISCARD GkgStatus gkg_job_option_find(const char *name,
+                                            GkgJobOptionId *id,
+                                            GkgError *error);
+
+/// One value of an option.
+typedef struct {
+  uint64_t number;  ///< Bytes, a count, or 1 for a switch that is on.
+  const char *word; ///< A kind or a need, in its one spelling.
+  const char *iri;  ///< Of a need that is no OpenCL extension.
+} GkgJobValue;
+
+/// Reads one value, or one item of a list. `value->word` may point into `text`.
+GKG_NODISCARD GkgStatus gkg_job_value_parse(GkgJobOptionType type,
+                                            const char *text,
+                                            GkgJobValue *value,
+                                            GkgError *error);
+
+/// The name that --needs has for a capability, or NULL.
+const char *gkg_job_need_name(const char *iri);
+
+#endif

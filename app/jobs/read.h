@@ -1,0 +1,25 @@
+// Job files. Each reader fills `job->file`, whose name is set already.
+#ifndef GKG_JOBS_READ_H
+#define GKG_JOBS_READ_H
+
+#include "jobs/job.h"
+
+/// Refuses a script, whatever else its text might pass for.
+GKG_NODISCARD GkgStatus gkg_job_refuse_script(const GkgJob *job,
+                                              const char *text,
+                                              GkgError *error);
+
+/// Reads YAML or JSON whose keys are the options. `text` ends in NUL.
+GKG_NODISCARD GkgStatus gkg_job_read_keys(GkgJob *job, const char *text,
+                                          size_t length, GkgError *error);
+
+/// Keeps a statement of an RDF job file. Fits a GkgSink, with the job as its
+/// context.
+GKG_NODISCARD GkgStatus gkg_job_keep_statement(void *job,
+                                               const GkgStatement *statement,
+                                               GkgError *error);
+
+/// Finds the one workload among the kept statements, and reads its options.
+GKG_NODISCARD GkgStatus gkg_job_read_statements(GkgJob *job, GkgError *error);
+
+#endif

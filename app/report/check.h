@@ -1,0 +1,16 @@
+// A check's report, for a person.
+#ifndef GKG_REPORT_CHECK_H
+#define GKG_REPORT_CHECK_H
+
+#include "actions/check.h"
+#include "report/output.h"
+
+/// `summary` leaves out the devices.
+GKG_NODISCARD GkgStatus gkg_report_write_text(const GkgReport *report,
+                                              bool summary, GkgOutput out,
+                                              GkgError *error);
+
+/// Appends the fact whose proof best explains the verdict, as "S P O".
+void gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report);
+
+#endif

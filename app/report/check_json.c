@@ -1,0 +1,86 @@
+#include "actions/check.h"
+#include "report/devices.h"
+
+#include <gkg/proof.h>
+
+static json_t *score_json(GkgAmount score) {
+  return score.known ? json_real((double)score.value / GKG_CERTAIN) : json_null();
+}
+
+static json_t *reasons_json(GkgReasons reasons) {
+  json_t *array = json_array();
+  for (size_t i = 0; i < reasons.count; ++i) {
+    array = gkg_json_append(
+        array, json_pack("{so so}", "code", gkg_json_text(reasons.items[i].code),
+                         "text", gkg_json_text(reasons.items[i].text)));
+  }
+  return array;
+}
+
+static json_t *assessment_json(const GkgAssessment *assessment) {
+  json_t *scores = json_object();
+  for (size_t i = 0; i < GKG_DIMENSION_COUNT; ++i) {
+    scores = gkg_json_set(scores, gkg_dimensions[i].name,
+                          score_json(assessment->scores[i]));
+  }
+  json_t *device = gkg_device_json(assessment->device);
+  device = gkg_json_set(device, "verdict",
+                        json_string(gkg_verdict_name(assessment->verdict)));
+  device = gkg_json_set(device, "reasons", reasons_json(assessment->reasons));
+  device = gkg_json_set(device, "assumptions",
+                        gkg_json_texts(assessment->assumptions));
+  device = gkg_json_set(device, "warnings", gkg_json_texts(assessment->warnings));
+  device = gkg_json_set(device, "confidence", scores);
+  device =
+      gkg_json_set(device, "penalties", gkg_json_texts(assessment->penalties));
+  return gkg_json_set(device, "assessment", gkg_json_text(assessment->id));
+}
+
+static json_t *workload_json(const GkgWorkload *job) {
+  // clang-format off
+  return json_pack("{so sI sI so so so so so sb sb so}",
+      "id", gkg_json_text(job->id),
+      "gpus", (json_int_t)job->shape.devices,
+      "nodes", (json_int_t)job->shape.hosts,
+      "memory_bytes", gkg_json_amount(job->memory_bytes),
+      "needs", gkg_json_texts(job->needs),
+      "buffer_bytes", gkg_json_amount(job->buffer_bytes),
+      "work_group", gkg_json_amount(job->work_group),
+      "local_memory_bytes", gkg_json_amount(job->local_memory_bytes),
+      "allow_cpu", job->allows_cpu,
+      "strict", job->strict,
+      "classes", gkg_json_texts(job->classes));
+  // clang-format on
+}
+
+GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
+                                FILE *stream, GkgError *error) {
+  json_t *placement = json_array();
+  for (size_t i = 0; gkg_report_placement(report, i); ++i) {
+    placement =
+        gkg_json_append(placement, gkg_json_text(gkg_report_placement(report, i)));
+  }
+  // clang-format off
+  json_t *root = json_pack("{ss so so so}",
+      "verdict", gkg_verdict_name(report->verdict),
+      "workload", workload_json(&report->workload),
+      "placement", placement,
+      "reasons", reasons_json(report->reasons));
+  // clang-format on
+  if (!summary) {
+    json_t *devices = json_array();
+    for (size_t i = 0; i < report->count; ++i) {
+      devices = gkg_json_append(devices, assessment_json(&report->assessments[i]));
+    }
+    root = gkg_json_set(root, "devices", devices);
+  }
+  const GkgTexts suggestions = {report->suggestions.items,
+                                report->suggestions.count};
+  root = gkg_json_set(root, "assumptions", gkg_json_texts(report->assumptions));
+  root = gkg_json_set(root, "warnings", gkg_json_texts(report->warnings));
+  root = gkg_json_set(root, "overall_confidence", score_json(report->confidence));
+  root = gkg_json_set(root, "not_established",
+                      gkg_json_texts(report->not_established));
+  root = gkg_json_set(root, "suggestions", gkg_json_texts(suggestions));
+  return gkg_json_write(root, stream, error);
+}

@@ -1,0 +1,171 @@
+#include "report/devices.h"
+
+#include "common/size.h"
+#include "report/table.h"
+
+#include <inttypes.h>
+
+json_t *gkg_json_amount(GkgAmount amount) {
+  return amount.known ? json_integer((json_int_t)amount.value) : json_null();
+}
+
+json_t *gkg_json_texts(GkgTexts texts) {
+  json_t *array = json_array();
+  for (size_t i = 0; i < texts.count; ++i) {
+    array = gkg_json_append(array, gkg_json_text(texts.items[i]));
+  }
+  return array;
+}
+
+json_t *gkg_device_json(const GkgDevice *device) {
+  return json_pack("{so so so so}", "id", gkg_json_text(device->id), "host",
+                   gkg_json_text(device->host), "name",
+                   gkg_json_text(device->name), "kind",
+                   gkg_json_text(device->kind));
+}
+
+static json_t *details_json(const GkgDevice *device) {
+  const struct {
+    const char *key;
+    json_t *value;
+  } members[] = {
+      {"memory_total_bytes", gkg_json_amount(device->total_bytes)},
+      {"memory_free_bytes", gkg_json_amount(device->free_bytes)},
+      {"memory_usable_bytes", gkg_json_amount(device->usable_bytes)},
+      {"target", gkg_json_text(device->target)},
+      {"driver", gkg_json_text(device->driver)},
+      {"health", gkg_json_text(device->health)},
+      {"faults", gkg_json_texts(device->faults)},
+      {"utilisation_percent", gkg_json_amount(device->utilisation_percent)},
+      {"index", device->card ? json_null() : gkg_json_amount(device->index)},
+      {"mig_parent", gkg_json_text(device->card)},
+      {"mig_profile", gkg_json_text(device->profile)},
+      // Nothing measures these yet, and a catalogue's figure is no measurement.
+      {"bandwidth_bytes_per_second", json_null()},
+      {"fp32_flops", json_null()},
+  };
+  json_t *object = gkg_device_json(device);
+  for (size_t i = 0; i < GKG_COUNT(members); ++i) {
+    object = gkg_json_set(object, members[i].key, members[i].value);
+  }
+  return object;
+}
+
+GkgStatus gkg_fleet_write_json(GkgFleet fleet, FILE *stream, GkgError *error) {
+  json_t *devices = json_array();
+  for (size_t i = 0; i < fleet.count; ++i) {
+    devices = gkg_json_append(devices, details_json(&fleet.items[i]));
+  }
+  return gkg_json_write(json_pack("{so}", "devices", devices), stream, error);
+}
+
+void gkg_device_add_title(GkgBuffer *text, const GkgDevice *device) {
+  gkg_buffer_add_text(text, device->name ? device->name : "unnamed device");
+  if (gkg_device_is(device, "mig")) {
+    gkg_buffer_printf(text, " (MIG %s)",
+                      device->profile ? device->profile : "slice");
+  }
+}
+
+static void add_text(GkgTable *table, const char *text) {
+  gkg_table_add(table, text ? GKG_STYLE_PLAIN : GKG_STYLE_FAINT, "%s",
+                text ? text : "?");
+}
+
+static void add_size(GkgTable *table, GkgAmount bytes) {
+  const GkgSizeText size = gkg_size_text(bytes.value);
+  add_text(table, bytes.known ? size.text : NULL);
+}
+
+static void add_number(GkgTable *table, GkgAmount amount, const char *unit) {
+  char text[32];
+  snprintf(text, sizeof text, "%" PRIu64 "%s", amount.value, unit);
+  add_text(table, amount.known ? text : NULL);
+}
+
+static GkgStyle health_style(const char *health) {
+  return strcmp(health, "ok") == 0         ? GKG_STYLE_GOOD
+         : strcmp(health, "degraded") == 0 ? GKG_STYLE_WARNING
+         : strcmp(health, "failed") == 0   ? GKG_STYLE_BAD
+                                           : GKG_STYLE_FAINT;
+}
+
+static void add_row(GkgTable *table, const GkgDevice *device) {
+  GkgBuffer title = {0};
+  gkg_buffer_add_text(&title, device->card ? "  " : "");
+  gkg_device_add_title(&title, device);
+  gkg_buffer_add_text(&title, device->partitioned ? " (in MIG mode)" : "");
+  table->failed |= title.failed;
+  add_text(table, device->host);
+  if (device->index.known) {
+    add_number(table, device->index, "");
+  } else {
+    add_text(table, "");
+  }
+  add_text(table, gkg_buffer_text(&title));
+  add_text(table, device->kind);
+  add_size(table, device->total_bytes);
+  add_size(table, device->free_bytes);
+  add_number(table, device->utilisation_percent, "%");
+  add_text(table, device->target);
+  add_text(table, device->driver);
+  gkg_table_add(table, health_style(device->health), "%s", device->health);
+  gkg_buffer_free(&title);
+}
+
+static void write_faults(const GkgDevice *device, GkgOutput out) {
+  for (size_t i = 0; !device->card && i < device->faults.count; ++i) {
+    if (device->host && device->index.known) {
+      gkg_output_text(out, GKG_STYLE_PLAIN, "%s #%" PRIu64, device->host,
+                      device->index.value);
+    } else {
+      gkg_output_text(out, GKG_STYLE_PLAIN, "%s", device->id);
+    }
+    gkg_output_line(out, health_style(device->health), ": %s",
+                    device->faults.items[i]);
+  }
+}
+
+static void write_totals(GkgFleet fleet, GkgOutput out) {
+  static const char *const kinds[][2] = {{"gpu", "GPU"},
+                                         {"mig", "MIG slice"},
+                                         {"cpu", "CPU device"},
+                                         {"accelerator", "other accelerator"}};
+  const char *separator = "";
+  for (size_t k = 0; k < GKG_COUNT(kinds); ++k) {
+    size_t count = 0;
+    for (size_t i = 0; i < fleet.count; ++i) {
+      count += gkg_device_is(&fleet.items[i], kinds[k][0]);
+    }
+    if (count || k == 0) {
+      gkg_output_text(out, GKG_STYLE_PLAIN, "%s%zu %s%s", separator, count,
+                      kinds[k][1], count == 1 ? "" : "s");
+      separator = ", ";
+    }
+  }
+  gkg_output_newline(out);
+}
+
+GkgStatus gkg_fleet_write_text(GkgFleet fleet, GkgOutput out, GkgError *error) {
+  static const GkgTableColumn columns[] = {
+      {"HOST"},         {"#", true},    {"DEVICE"},     {"KIND"},
+      {"MEMORY", true}, {"FREE", true}, {"LOAD", true}, {"TARGET"},
+      {"DRIVER"},       {"HEALTH"}};
+  if (!fleet.count) {
+    gkg_output_line(out, GKG_STYLE_PLAIN, "No device is known.");
+    return GKG_OK;
+  }
+  GkgTable table = {columns, GKG_COUNT(columns)};
+  for (size_t i = 0; i < fleet.count; ++i) {
+    add_row(&table, &fleet.items[i]);
+  }
+  const GkgStatus status = gkg_table_write(&table, out, 0, error);
+  gkg_table_free(&table);
+  GKG_TRY(status);
+  gkg_output_newline(out);
+  write_totals(fleet, out);
+  for (size_t i = 0; i < fleet.count; ++i) {
+    write_faults(&fleet.items[i], out);
+  }
+  return GKG_OK;
+}

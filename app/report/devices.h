@@ -1,0 +1,27 @@
+// The fleet as a table, or as JSON.
+#ifndef GKG_REPORT_DEVICES_H
+#define GKG_REPORT_DEVICES_H
+
+#include "actions/devices.h"
+#include "report/json.h"
+#include "report/output.h"
+
+GKG_NODISCARD GkgStatus gkg_fleet_write_text(GkgFleet fleet, GkgOutput out,
+                                             GkgError *error);
+
+GKG_NODISCARD GkgStatus gkg_fleet_write_json(GkgFleet fleet, FILE *stream,
+                                             GkgError *error);
+
+/// An object with the device's id, host, name and kind.
+json_t *gkg_device_json(const GkgDevice *device);
+
+/// Appends what tells a device from others on its host: its model, and its
+/// profile if it is a slice.
+void gkg_device_add_title(GkgBuffer *text, const GkgDevice *device);
+
+/// A number, or null if it is not known.
+json_t *gkg_json_amount(GkgAmount amount);
+
+json_t *gkg_json_texts(GkgTexts texts);
+
+#endif

@@ -1,0 +1,115 @@
+// Jansson checks and decodes the text. It keeps no lines, and rounds numbers,
+// so a cursor follows the tokens of the text that it has accepted.
+#include "common/document.h"
+
+#include <jansson.h>
+#include <string.h>
+
+typedef struct {
+  const GkgDocumentInput *input;
+  const char *next;
+  uint32_t line;
+  GkgError *error;
+} Cursor;
+
+/// Moves past the next key, scalar or opening bracket, and returns its start.
+static const char *take_token(Cursor *cursor) {
+  const char *start = cursor->next;
+  for (; *start && strchr(" \t\r\n,:]}", *start); ++start) {
+    cursor->line += *start == '\n';
+  }
+  const char *end = start + 1;
+  if (*start == '"') {
+    while (*end != '"') {
+      end += 1 + (*end == '\\');
+    }
+    ++end;
+  } else if (*start != '[' && *start != '{') {
+    end = start + strcspn(start, " \t\r\n,]}");
+  }
+  cursor->next = end;
+  return start;
+}
+
+static GkgStatus copy_text(Cursor *cursor, const char *text, size_t length,
+                           const char **copy) {
+  *copy = gkg_arena_copy(cursor->input->arena, text, length);
+  return *copy ? GKG_OK : GKG_OUT_OF_MEMORY(cursor->error);
+}
+
+static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
+                         unsigned depth, GkgItem **result);
+
+static GkgStatus convert_members(Cursor *cursor, json_t *value, unsigned depth,
+                                 GkgItem *parent) {
+  if (depth == GKG_DOCUMENT_MAX_DEPTH) {
+    gkg_error_set(cursor->error, GKG_BAD_INPUT,
+                  "the JSON is nested more than %d deep",
+                  GKG_DOCUMENT_MAX_DEPTH);
+    gkg_error_at(cursor->error, cursor->input->name, cursor->line);
+    return GKG_BAD_INPUT;
+  }
+  const GkgItem **link = &parent->first;
+  void *place = json_object_iter(value);
+  for (size_t i = 0; place || i < json_array_size(value); ++i) {
+    GkgItem *member = NULL;
+    GKG_TRY(convert(cursor, place ? json_object_iter_key(place) : NULL,
+                    place ? json_object_iter_value(place)
+                          : json_array_get(value, i),
+                    depth + 1, &member));
+    *link = member;
+    link = &member->next;
+    place = json_object_iter_next(value, place);
+  }
+  return GKG_OK;
+}
+
+static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
+                         unsigned depth, GkgItem **result) {
+  GkgItem *item = *result = GKG_NEW(cursor->input->arena, GkgItem, 1);
+  if (!item) {
+    return GKG_OUT_OF_MEMORY(cursor->error);
+  }
+  const char *token = take_token(cursor);
+  item->line = cursor->line;
+  if (key) {
+    GKG_TRY(copy_text(cursor, key, strlen(key), &item->key));
+    token = take_token(cursor);
+  }
+  if (json_is_object(value) || json_is_array(value)) {
+    item->kind = json_is_object(value) ? GKG_ITEM_MAP : GKG_ITEM_LIST;
+    return convert_members(cursor, value, depth, item);
+  }
+  item->kind = json_is_null(value) ? GKG_ITEM_NULL : GKG_ITEM_SCALAR;
+  return json_is_string(value)
+             ? copy_text(cursor, json_string_value(value),
+                         json_string_length(value), &item->text)
+             : copy_text(cursor, token, (size_t)(cursor->next - token),
+                         &item->text);
+}
+
+GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
+                        GkgError *error) {
+  json_error_t problem;
+  json_t *value = json_loadb(
+      input->text, input->length,
+      JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL,
+      &problem);
+  if (!value && json_error_code(&problem) == json_error_out_of_memory) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  if (!value) {
+    gkg_error_set(error, GKG_BAD_INPUT, "this is not valid JSON: %s",
+                  problem.text);
+    gkg_error_at(error, input->name, 0);
+    gkg_error_point(error, input->text, input->length,
+                    problem.position > 0 ? (size_t)problem.position - 1 : 0);
+    return GKG_BAD_INPUT;
+  }
+  Cursor cursor = {input, input->text, 1, error};
+  GkgItem *item = NULL;
+  const GkgStatus status = convert(&cursor, NULL, value, 0, &item);
+  *root = item;
+  json_decref(value);
+  return status;
+}
