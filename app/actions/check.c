@@ -9,14 +9,13 @@ const GkgDimension gkg_dimensions[GKG_DIMENSION_COUNT] = {
     {"performance", GPU("performanceConfidence")},
     {"scaling", GPU("scalingConfidence")}};
 
-static const char *const computing_classes[] = {
-    GPU("SingleGPUComputing"),
-    GPU("MultiGPUComputing"),
-    GPU("DistributedGPUComputing"),
-    GPU("GPUTraining"),
-    GPU("GPUInference"),
-    GPU("ScientificGPUComputing"),
-    GPU("GPUTensorComputing")};
+static const char *const computing_classes[] = {GPU("SingleGPUComputing"),
+                                                GPU("MultiGPUComputing"),
+                                                GPU("DistributedGPUComputing"),
+                                                GPU("GPUTraining"),
+                                                GPU("GPUInference"),
+                                                GPU("ScientificGPUComputing"),
+                                                GPU("GPUTensorComputing")};
 
 static const char *const claims[] = {GPU("PerformanceSufficiency"),
                                      GPU("ProportionalSpeedup"),
@@ -67,7 +66,8 @@ static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
   for (size_t p = 0; p < GKG_COUNT(need_properties); ++p) {
     const GkgTermList needs = gkg_lookup_all(lookup, job, need_properties[p]);
     for (size_t i = 0; i < needs.count; ++i) {
-      add_text(lookup, &workload.needs, gkg_term_wording(lookup, needs.items[i]));
+      add_text(lookup, &workload.needs,
+               gkg_term_wording(lookup, needs.items[i]));
     }
   }
   return workload;
@@ -83,8 +83,9 @@ static void read_confidence(GkgLookup *lookup, GkgAssessment *assessment) {
     }
   }
   for (size_t i = 0; factors.count && i < GKG_DIMENSION_COUNT; ++i) {
-    assessment->scores[i] = gkg_lookup_amount(
-        lookup, assessment->term, gkg_dimensions[i].property, GKG_SCORE_DECIMALS);
+    assessment->scores[i] =
+        gkg_lookup_amount(lookup, assessment->term, gkg_dimensions[i].property,
+                          GKG_SCORE_DECIMALS);
   }
 }
 
@@ -107,7 +108,8 @@ static GkgAssessment read_assessment(GkgLookup *lookup, GkgTerm job,
       .term = term,
       .id = gkg_lookup_name(lookup, term),
       .verdict = gkg_verdict_read(lookup, term, GPU("verdict")),
-      .reasons = gkg_reasons_read(lookup, term, GPU("reason"), GPU("reasonKind")),
+      .reasons =
+          gkg_reasons_read(lookup, term, GPU("reason"), GPU("reasonKind")),
       .assumptions = gkg_lookup_wordings(lookup, term, GPU("assumption")),
       .warnings = gkg_lookup_wordings(lookup, device->term, GPU("warning")),
       .pools = gkg_lookup_all(lookup, device->term, GPU("pool")),
@@ -154,8 +156,9 @@ static GkgStatus place(GkgReport *report, GkgError *error) {
   free(candidates.items);
   GKG_TRY(status);
   if (!report->placement.devices.count) {
-    gkg_error_set(error, GKG_BAD_INPUT,
-                  "the facts call the job feasible, but no devices can hold it");
+    gkg_error_set(
+        error, GKG_BAD_INPUT,
+        "the facts call the job feasible, but no devices can hold it");
     gkg_error_help(error, "remove conclusions such as gpu:jobVerdict from the "
                           "data; `gpukg export --asserted` leaves them out");
     return GKG_BAD_INPUT;
@@ -168,12 +171,12 @@ static GkgAmount overall_confidence(GkgLookup *lookup, GkgTerm job,
                                     const GkgReport *report) {
   GkgAmount least = {0};
   for (size_t d = 0; d < GKG_DIMENSION_COUNT; ++d) {
-    if (!states(lookup, job, GPU("needsDimension"), gkg_dimensions[d].property)) {
+    if (!states(lookup, job, GPU("needsDimension"),
+                gkg_dimensions[d].property)) {
       continue;
     }
     for (size_t i = 0; i < report->placement.devices.count; ++i) {
-      const GkgAmount score =
-          gkg_report_placed(report, i)->scores[d];
+      const GkgAmount score = gkg_report_placed(report, i)->scores[d];
       if (!score.known) {
         return score;
       }
@@ -187,10 +190,8 @@ static bool is_established(GkgLookup *lookup, const GkgReport *report,
                            const char *claim) {
   const size_t count = report->placement.devices.count;
   size_t i = 0;
-  while (i < count &&
-         states(lookup,
-                gkg_report_placed(report, i)->term,
-                GPU("establishes"), claim)) {
+  while (i < count && states(lookup, gkg_report_placed(report, i)->term,
+                             GPU("establishes"), claim)) {
     ++i;
   }
   return count && i == count;
@@ -231,7 +232,8 @@ static void read_caveats(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
   }
 }
 
-static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
+static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
+                             GkgReport *report) {
   const GkgFleet fleet = gkg_fleet_read(lookup);
   report->workload = read_workload(lookup, job);
   report->verdict = gkg_verdict_read(lookup, job, GPU("jobVerdict"));

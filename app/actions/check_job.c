@@ -5,6 +5,7 @@
 #include "io/read.h"
 #include "jobs/read.h"
 
+#include <gkg/check.h>
 #include <gkg/import.h>
 
 static GkgStatus read_rdf(GkgJob *job, const char *path, const GkgBuffer *text,

@@ -4,6 +4,8 @@
 
 #include "jobs/job.h"
 
+#include <gkg/graph.h>
+
 #define GKG_JOB_SOURCE "urn:gpukg:source:job"
 
 /// Asserts `job` in GKG_JOB_SOURCE, in place of any earlier one. The workload

@@ -134,8 +134,9 @@ static int compare_reasons(const void *first, const void *second) {
   const GkgReason *left = first;
   const GkgReason *right = second;
   int order = left->is_tally - right->is_tally;
-  order = order ? order
-                : gkg_verdict_rank(right->effect) - gkg_verdict_rank(left->effect);
+  order =
+      order ? order
+            : gkg_verdict_rank(right->effect) - gkg_verdict_rank(left->effect);
   order = order ? order : strcmp(left->code, right->code);
   return order ? order : strcmp(left->text, right->text);
 }
@@ -144,7 +145,8 @@ GkgReasons gkg_reasons_read(GkgLookup *lookup, GkgTerm subject,
                             const char *property, const char *kind_property) {
   const GkgTermList nodes = gkg_lookup_all(lookup, subject, property);
   GkgReason *reasons =
-      nodes.count ? gkg_lookup_array(lookup, nodes.count, sizeof *reasons) : NULL;
+      nodes.count ? gkg_lookup_array(lookup, nodes.count, sizeof *reasons)
+                  : NULL;
   if (!reasons) {
     return (GkgReasons){0};
   }

@@ -123,7 +123,8 @@ static Change change_to(const Search *search, GkgJobOptionId option,
   Change change = {option, search->report->workload.shape, amount};
   if (option == GKG_JOB_GPUS) {
     change.shape.devices = amount;
-    change.shape.hosts = change.shape.hosts < amount ? change.shape.hosts : amount;
+    change.shape.hosts =
+        change.shape.hosts < amount ? change.shape.hosts : amount;
   }
   return change;
 }
@@ -157,11 +158,12 @@ static GkgStatus suggest_less(Search *search, GkgJobOptionId id,
   }
   if (id == GKG_JOB_GPUS && largest < search->report->workload.shape.hosts) {
     return say(search,
-               "The most that fits now is --gpus %" PRIu64 " --nodes %" PRIu64 ".",
+               "The most that fits now is --gpus %" PRIu64 " --nodes %" PRIu64
+               ".",
                largest, largest);
   }
-  return say(search, "The most that fits now is --%s %" PRIu64 ".", option->name,
-             largest);
+  return say(search, "The most that fits now is --%s %" PRIu64 ".",
+             option->name, largest);
 }
 
 static GkgStatus suggest_hosts(Search *search) {
@@ -185,7 +187,8 @@ static const char *find_alternative(const GkgReport *report, const char *need) {
   for (size_t i = 0; i < report->count; ++i) {
     const GkgReasons *reasons = &report->assessments[i].reasons;
     for (size_t r = 0; r < reasons->count; ++r) {
-      if (reasons->items[r].alternative && same(reasons->items[r].about, need)) {
+      if (reasons->items[r].alternative &&
+          same(reasons->items[r].about, need)) {
         return reasons->items[r].alternative;
       }
     }
@@ -239,9 +242,11 @@ static GkgStatus suggest(Search *search) {
   for (size_t i = 0; i < job->needs.count; ++i) {
     GKG_TRY(suggest_other_need(search, job->needs.items[i]));
   }
-  GKG_TRY(suggest_switch(search, GKG_JOB_ALLOW_CPU,
-                         "It fits now with --allow-cpu, if it runs on OpenCL."));
-  return suggest_switch(search, GKG_JOB_STRICT, "It fits now without --strict.");
+  GKG_TRY(
+      suggest_switch(search, GKG_JOB_ALLOW_CPU,
+                     "It fits now with --allow-cpu, if it runs on OpenCL."));
+  return suggest_switch(search, GKG_JOB_STRICT,
+                        "It fits now without --strict.");
 }
 
 GkgStatus gkg_report_suggest(GkgReport *report, GkgError *error) {

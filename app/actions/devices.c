@@ -68,7 +68,8 @@ static int compare_devices(const void *first, const void *second) {
   const GkgDevice *left = first;
   const GkgDevice *right = second;
   int order = gkg_compare_names(left->host, right->host);
-  order = order ? order : gkg_device_is(left, "cpu") - gkg_device_is(right, "cpu");
+  order =
+      order ? order : gkg_device_is(left, "cpu") - gkg_device_is(right, "cpu");
   order = order ? order : gkg_compare_numbers(position(left), position(right));
   order = order ? order
                 : gkg_compare_names(left->card ? left->card : left->id,

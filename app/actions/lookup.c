@@ -71,11 +71,12 @@ static GkgStatus take_subject(void *context, GkgTriple triple) {
 
 static void find(GkgLookup *lookup, GkgTerm subject, const char *property,
                  GkgTerm object, GkgTripleSink sink) {
-  const GkgTriple pattern = {subject, gkg_lookup_term(lookup, property), object};
+  const GkgTriple pattern = {subject, gkg_lookup_term(lookup, property),
+                             object};
   lookup->found.count = 0;
   if (lookup->status == GKG_OK) {
-    lookup->status = gkg_graph_match(lookup->graph, pattern, GKG_FACTS_ALL, sink,
-                                     lookup, lookup->error);
+    lookup->status = gkg_graph_match(lookup->graph, pattern, GKG_FACTS_ALL,
+                                     sink, lookup, lookup->error);
   }
 }
 
@@ -100,7 +101,8 @@ static size_t find_values(GkgLookup *lookup, GkgTerm subject,
 
 static GkgTermList keep_found(GkgLookup *lookup) {
   const size_t count = lookup->found.count;
-  GkgTerm *terms = count ? gkg_lookup_array(lookup, count, sizeof *terms) : NULL;
+  GkgTerm *terms =
+      count ? gkg_lookup_array(lookup, count, sizeof *terms) : NULL;
   if (!terms) {
     return (GkgTermList){0};
   }
@@ -191,7 +193,8 @@ GkgTexts gkg_lookup_wordings(GkgLookup *lookup, GkgTerm subject,
   for (; texts.items && texts.count < values.count; ++texts.count) {
     const GkgTerm value = values.items[texts.count];
     const char *wording = gkg_lookup_text(lookup, value, GPU("wording"));
-    texts.items[texts.count] = wording ? wording : gkg_lookup_name(lookup, value);
+    texts.items[texts.count] =
+        wording ? wording : gkg_lookup_name(lookup, value);
   }
   return texts;
 }

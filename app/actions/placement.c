@@ -41,8 +41,8 @@ static int compare_by(const GkgCandidate *left, const GkgCandidate *right,
   for (size_t side = 0; side < 2; ++side) {
     const GkgCandidate *one = side ? right : left;
     const uint64_t row[ALL_KEYS] = {
-        one->pool, alike ? one->model : 0, alike ? one->size : 0,
-        one->host, one->concerns,          one->size,
+        one->pool,  alike ? one->model : 0, alike ? one->size : 0,
+        one->host,  one->concerns,          one->size,
         one->device};
     memcpy(keys[side], row, sizeof row);
   }
@@ -137,7 +137,8 @@ static bool spread_unevenly(Host *hosts, size_t count, GkgShape shape) {
   qsort(hosts, count, sizeof *hosts, compare_counts);
   size_t left = shape.devices;
   for (size_t round = 1; left && round <= hosts[0].count; ++round) {
-    for (size_t i = 0; left && i < shape.hosts && hosts[i].count >= round; ++i) {
+    for (size_t i = 0; left && i < shape.hosts && hosts[i].count >= round;
+         ++i) {
       hosts[i].taken = round;
       --left;
     }

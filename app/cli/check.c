@@ -24,8 +24,9 @@ static void add_word(GkgBuffer *line, const char *word) {
 }
 
 /// Writes the command that proves the verdict from the same job and facts.
-static GkgStatus write_explain_line(const GkgCall *call, const GkgReport *report,
-                                    GkgOutput out, GkgError *error) {
+static GkgStatus write_explain_line(const GkgCall *call,
+                                    const GkgReport *report, GkgOutput out,
+                                    GkgError *error) {
   GkgBuffer fact = {0};
   GkgBuffer line = {0};
   gkg_report_add_key_fact(&fact, report);

@@ -2,6 +2,8 @@
 
 #include "common/nearest.h"
 
+extern const GkgCommand gkg_check_command;
+extern const GkgCommand gkg_devices_command;
 extern const GkgCommand gkg_doctor_command;
 extern const GkgCommand gkg_explain_command;
 extern const GkgCommand gkg_export_command;
@@ -11,6 +13,8 @@ extern const GkgCommand gkg_reason_command;
 
 // clang-format off
 const GkgCommand *const gkg_commands[] = {
+    &gkg_check_command,
+    &gkg_devices_command,
     &gkg_probe_command,
     &gkg_explain_command,
     &gkg_doctor_command,

@@ -7,7 +7,8 @@
 #include "base/vector.h"
 #include "jobs/options.h"
 
-#include <gkg/check.h>
+#include <gkg/job.h>
+#include <gkg/term.h>
 
 typedef struct {
   GkgJobOptionId option;

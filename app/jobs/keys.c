@@ -32,7 +32,8 @@ GkgStatus gkg_job_refuse_script(const GkgJob *job, const char *text,
     start += *start == '\n';
   }
   return starts_with(text, "#!")
-             ? refuse(job, 1, "this is a script, not a job's description", error)
+             ? refuse(job, 1, "this is a script, not a job's description",
+                      error)
              : GKG_OK;
 }
 
@@ -61,9 +62,9 @@ static GkgStatus read_member(GkgJob *job, const GkgItem *map,
   const GkgItem *first = gkg_item_find(map, member->key);
   GkgStatus status = gkg_job_option_find(member->key, &option, error);
   if (status == GKG_OK && first != member) {
-    status = GKG_FAIL(error, GKG_BAD_INPUT,
-                      "%s is given twice, first on line %u", member->key,
-                      (unsigned)first->line);
+    status =
+        GKG_FAIL(error, GKG_BAD_INPUT, "%s is given twice, first on line %u",
+                 member->key, (unsigned)first->line);
     gkg_error_help(error, "remove one of them");
   }
   if (status != GKG_OK) {

@@ -32,11 +32,11 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
 };
 
 static const char *const reserved[] = {
-    "archs",     "batch",   "bytes",    "checkpointing",
-    "context",   "cuda",    "deadline", "dtype",
-    "engine",    "flops",   "kernel",   "library",
-    "model",     "pp",      "tp",       "memory-fraction",
-    "optimizer", "train",   "transfer", "serial-fraction",
+    "archs",     "batch", "bytes",    "checkpointing",
+    "context",   "cuda",  "deadline", "dtype",
+    "engine",    "flops", "kernel",   "library",
+    "model",     "pp",    "tp",       "memory-fraction",
+    "optimizer", "train", "transfer", "serial-fraction",
     "zero"};
 
 static const GkgJobValue capabilities[] = {

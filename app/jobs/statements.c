@@ -57,8 +57,9 @@ static GkgStatus find_workload(GkgJob *job, GkgError *error) {
       continue;
     }
     if (job->file.workload.kind != GKG_ABSENT) {
-      gkg_error_set(error, GKG_BAD_INPUT,
-                    "this is a second gpu:GPUWorkload, and a file holds one job");
+      gkg_error_set(
+          error, GKG_BAD_INPUT,
+          "this is a second gpu:GPUWorkload, and a file holds one job");
       gkg_error_help(error, "put each job in a file of its own");
       return refused_at(job, statement->line, error);
     }
@@ -91,7 +92,7 @@ static GkgStatus find_option(const GkgJob *job, const GkgStatement *statement,
                                ? gkg_job_option_table[i].property
                                : other_properties[i - GKG_JOB_OPTION_COUNT];
     if (is_iri(statement->predicate, property)) {
-      *option = is_option ? (GkgJobOptionId)i
+      *option = is_option                                ? (GkgJobOptionId)i
                 : strcmp(name, "requiresExtension") == 0 ? GKG_JOB_NEEDS
                                                          : *option;
       return GKG_OK;
@@ -110,7 +111,8 @@ static GkgStatus find_option(const GkgJob *job, const GkgStatement *statement,
 
 static GkgStatus check_single(const GkgJob *job, const GkgSetting *earlier,
                               const char *label, GkgError *error) {
-  const GkgSetting *later = gkg_settings_find(&job->file.settings, earlier->option);
+  const GkgSetting *later =
+      gkg_settings_find(&job->file.settings, earlier->option);
   if (earlier->option == GKG_JOB_NEEDS ||
       (later->value.number == earlier->value.number &&
        (earlier->option != GKG_JOB_KIND ||

@@ -170,7 +170,8 @@ static void add_score(GkgBuffer *line, const char *name, GkgAmount score) {
 }
 
 /// Whether `left` is less sure than `right`, an unknown score being the least.
-static bool is_less_sure(const GkgAssessment *left, const GkgAssessment *right) {
+static bool is_less_sure(const GkgAssessment *left,
+                         const GkgAssessment *right) {
   for (size_t d = 0; d < GKG_DIMENSION_COUNT; ++d) {
     if (left->scores[d].value != right->scores[d].value) {
       return left->scores[d].value < right->scores[d].value;
@@ -205,7 +206,8 @@ static void write_not_established(Page *page, GkgTexts claims) {
   for (size_t i = 0; i < claims.count; ++i) {
     for (size_t m = 0; m < GKG_COUNT(meanings); ++m) {
       if (strcmp(claims.items[i], meanings[m][0]) == 0) {
-        gkg_buffer_printf(&page->line, "%s (%s)", meanings[m][1], meanings[m][0]);
+        gkg_buffer_printf(&page->line, "%s (%s)", meanings[m][1],
+                          meanings[m][0]);
         write_line(page, INDENT, GKG_STYLE_PLAIN, "");
       }
     }
@@ -226,8 +228,9 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
   }
   write_section(page, "Assumed", report->assumptions);
   write_section(page, "Warnings", report->warnings);
-  write_section(page, "Suggestions",
-                (GkgTexts){report->suggestions.items, report->suggestions.count});
+  write_section(
+      page, "Suggestions",
+      (GkgTexts){report->suggestions.items, report->suggestions.count});
   if (placed) {
     write_confidence(page, report);
   }
@@ -274,8 +277,7 @@ static const GkgAssessment *key_assessment(const GkgReport *report) {
 
 void gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report) {
   const GkgAssessment *key = key_assessment(report);
-  gkg_buffer_printf(text, "<%s> gpu:%s gpu:%s",
-                    key ? key->id : report->workload.id,
-                    key ? "verdict" : "jobVerdict",
-                    gkg_verdict_term(report->verdict));
+  gkg_buffer_printf(
+      text, "<%s> gpu:%s gpu:%s", key ? key->id : report->workload.id,
+      key ? "verdict" : "jobVerdict", gkg_verdict_term(report->verdict));
 }

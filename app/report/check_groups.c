@@ -21,8 +21,9 @@ static int compare_reasons(GkgReasons left, GkgReasons right) {
   int order = gkg_compare_numbers(left.count, right.count);
   for (size_t i = 0; !order && i < left.count; ++i) {
     order = gkg_compare_numbers(left.items[i].kind, right.items[i].kind);
-    order = order ? order
-                  : strcmp(fixed_part(&left.items[i]), fixed_part(&right.items[i]));
+    order =
+        order ? order
+              : strcmp(fixed_part(&left.items[i]), fixed_part(&right.items[i]));
   }
   return order;
 }
@@ -31,7 +32,8 @@ static int compare_likeness(const GkgAssessment *left,
                             const GkgAssessment *right) {
   const GkgDevice *one = left->device;
   const GkgDevice *other = right->device;
-  int order = gkg_verdict_rank(left->verdict) - gkg_verdict_rank(right->verdict);
+  int order =
+      gkg_verdict_rank(left->verdict) - gkg_verdict_rank(right->verdict);
   order = order ? order : gkg_compare_names(one->name, other->name);
   order = order ? order : gkg_compare_names(one->kind, other->kind);
   order = order ? order : gkg_compare_names(one->profile, other->profile);

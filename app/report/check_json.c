@@ -4,15 +4,17 @@
 #include <gkg/proof.h>
 
 static json_t *score_json(GkgAmount score) {
-  return score.known ? json_real((double)score.value / GKG_CERTAIN) : json_null();
+  return score.known ? json_real((double)score.value / GKG_CERTAIN)
+                     : json_null();
 }
 
 static json_t *reasons_json(GkgReasons reasons) {
   json_t *array = json_array();
   for (size_t i = 0; i < reasons.count; ++i) {
     array = gkg_json_append(
-        array, json_pack("{so so}", "code", gkg_json_text(reasons.items[i].code),
-                         "text", gkg_json_text(reasons.items[i].text)));
+        array,
+        json_pack("{so so}", "code", gkg_json_text(reasons.items[i].code),
+                  "text", gkg_json_text(reasons.items[i].text)));
   }
   return array;
 }
@@ -29,7 +31,8 @@ static json_t *assessment_json(const GkgAssessment *assessment) {
   device = gkg_json_set(device, "reasons", reasons_json(assessment->reasons));
   device = gkg_json_set(device, "assumptions",
                         gkg_json_texts(assessment->assumptions));
-  device = gkg_json_set(device, "warnings", gkg_json_texts(assessment->warnings));
+  device =
+      gkg_json_set(device, "warnings", gkg_json_texts(assessment->warnings));
   device = gkg_json_set(device, "confidence", scores);
   device =
       gkg_json_set(device, "penalties", gkg_json_texts(assessment->penalties));
@@ -57,8 +60,8 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
                                 FILE *stream, GkgError *error) {
   json_t *placement = json_array();
   for (size_t i = 0; gkg_report_placement(report, i); ++i) {
-    placement =
-        gkg_json_append(placement, gkg_json_text(gkg_report_placement(report, i)));
+    placement = gkg_json_append(placement,
+                                gkg_json_text(gkg_report_placement(report, i)));
   }
   // clang-format off
   json_t *root = json_pack("{ss so so so}",
@@ -70,7 +73,8 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
   if (!summary) {
     json_t *devices = json_array();
     for (size_t i = 0; i < report->count; ++i) {
-      devices = gkg_json_append(devices, assessment_json(&report->assessments[i]));
+      devices =
+          gkg_json_append(devices, assessment_json(&report->assessments[i]));
     }
     root = gkg_json_set(root, "devices", devices);
   }
@@ -78,7 +82,8 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
                                 report->suggestions.count};
   root = gkg_json_set(root, "assumptions", gkg_json_texts(report->assumptions));
   root = gkg_json_set(root, "warnings", gkg_json_texts(report->warnings));
-  root = gkg_json_set(root, "overall_confidence", score_json(report->confidence));
+  root =
+      gkg_json_set(root, "overall_confidence", score_json(report->confidence));
   root = gkg_json_set(root, "not_established",
                       gkg_json_texts(report->not_established));
   root = gkg_json_set(root, "suggestions", gkg_json_texts(suggestions));

@@ -148,9 +148,8 @@ static void write_totals(GkgFleet fleet, GkgOutput out) {
 
 GkgStatus gkg_fleet_write_text(GkgFleet fleet, GkgOutput out, GkgError *error) {
   static const GkgTableColumn columns[] = {
-      {"HOST"},         {"#", true},    {"DEVICE"},     {"KIND"},
-      {"MEMORY", true}, {"FREE", true}, {"LOAD", true}, {"TARGET"},
-      {"DRIVER"},       {"HEALTH"}};
+      {"HOST"},       {"#", true},    {"DEVICE"}, {"KIND"},   {"MEMORY", true},
+      {"FREE", true}, {"LOAD", true}, {"TARGET"}, {"DRIVER"}, {"HEALTH"}};
   if (!fleet.count) {
     gkg_output_line(out, GKG_STYLE_PLAIN, "No device is known.");
     return GKG_OK;

@@ -91,10 +91,10 @@ static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
 GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
                         GkgError *error) {
   json_error_t problem;
-  json_t *value = json_loadb(
-      input->text, input->length,
-      JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL,
-      &problem);
+  json_t *value = json_loadb(input->text, input->length,
+                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY |
+                                 JSON_DECODE_INT_AS_REAL,
+                             &problem);
   if (!value && json_error_code(&problem) == json_error_out_of_memory) {
     return GKG_OUT_OF_MEMORY(error);
   }

@@ -66,7 +66,8 @@ static GkgStatus advance(Reader *reader) {
 
 static GkgStatus copy_text(Reader *reader, const yaml_char_t *text,
                            const char **copy) {
-  *copy = gkg_arena_copy(reader->input->arena, text, strlen((const char *)text));
+  *copy =
+      gkg_arena_copy(reader->input->arena, text, strlen((const char *)text));
   return *copy ? GKG_OK : GKG_OUT_OF_MEMORY(reader->error);
 }
 

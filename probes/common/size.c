@@ -110,8 +110,8 @@ static GkgSizeText with_decimals(uint64_t bytes, int decimals) {
   const unsigned shift = 10 * power;
   const uint64_t mask = ((uint64_t)1 << shift) - 1;
   GkgSizeText size;
-  size_t end =
-      (size_t)snprintf(size.text, sizeof size.text, "%" PRIu64 ".", bytes >> shift);
+  size_t end = (size_t)snprintf(size.text, sizeof size.text, "%" PRIu64 ".",
+                                bytes >> shift);
   for (uint64_t rest = bytes & mask; decimals--; rest &= mask) {
     rest *= 10;
     size.text[end++] = digits[rest >> shift];

@@ -3,9 +3,7 @@
 #define GKG_CHECK_H
 
 #include <gkg/graph.h>
-
-/// What a job needs. It starts as one GPU of any kind.
-typedef struct GkgJob GkgJob;
+#include <gkg/job.h>
 
 /// The answer to one check. It does not depend on its job or graph.
 typedef struct GkgReport GkgReport;
@@ -21,18 +19,6 @@ typedef enum {
 
 /// "feasible", "infeasible" and so on.
 GKG_API const char *gkg_verdict_name(GkgVerdict verdict);
-
-/// Returns NULL without memory.
-GKG_API GkgJob *gkg_job_new(void);
-
-/// Releases `job`, which may be NULL.
-GKG_API void gkg_job_free(GkgJob *job);
-
-/// Sets an option as the flag of that name does: ("memory", "24GiB"). A switch
-/// takes "true", "false" or NULL for true. It overrides a file, whichever comes
-/// first. Calls for "needs" add up. A failure leaves the job as it was.
-GKG_API GKG_NODISCARD GkgStatus gkg_job_set(GkgJob *job, const char *option,
-                                            const char *value, GkgError *error);
 
 /// Reads Turtle, YAML or JSON, in place of any earlier file. "-" is standard
 /// input. After a failure the job has no file.
