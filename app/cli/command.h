@@ -66,6 +66,10 @@ GkgOption gkg_option_at(const GkgOptionGroup *group, size_t index);
 GKG_NODISCARD GkgStatus gkg_call_parse(GkgCall *call, int count, char **words,
                                        GkgError *error);
 
+static inline const char *gkg_call_operand(const GkgCall *call, size_t index) {
+  return index < call->operands.count ? call->operands.items[index] : NULL;
+}
+
 bool gkg_call_has(const GkgCall *call, const char *option);
 
 /// The last value given for `option`, or NULL.

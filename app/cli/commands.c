@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "common/nearest.h"
+#include "jobs/options.h"
 
 extern const GkgCommand gkg_check_command;
 extern const GkgCommand gkg_devices_command;
@@ -29,30 +30,7 @@ const GkgCommand *const gkg_commands[] = {
 static const char *const reserved_commands[] = {
     "allocate", "ask",   "changes", "import", "release",
     "run",      "serve", "watch",   NULL};
-static const char *const reserved_options[] = {"archs",
-                                               "batch",
-                                               "bench",
-                                               "bytes",
-                                               "checkpointing",
-                                               "context",
-                                               "cuda",
-                                               "deadline",
-                                               "dtype",
-                                               "engine",
-                                               "flops",
-                                               "kernel",
-                                               "library",
-                                               "memory-fraction",
-                                               "model",
-                                               "optimizer",
-                                               "pp",
-                                               "serial-fraction",
-                                               "server",
-                                               "store",
-                                               "tp",
-                                               "train",
-                                               "transfer",
-                                               "zero",
+static const char *const reserved_options[] = {"bench", "server", "store",
                                                NULL};
 
 static bool is_listed(const char *const *list, const char *name) {
@@ -129,7 +107,8 @@ GkgStatus gkg_command_lacks(const GkgCommand *command, const char *name,
   if (is_known_elsewhere(name)) {
     gkg_error_set(error, GKG_BAD_INPUT, "--%s does not apply to `%s`", name,
                   command->name);
-  } else if (is_listed(reserved_options, name)) {
+  } else if (is_listed(reserved_options, name) ||
+             gkg_job_option_is_reserved(name)) {
     gkg_error_set(error, GKG_BAD_INPUT, "--%s is not in this version", name);
   } else {
     gkg_error_set(error, GKG_BAD_INPUT, "there is no option --%s", name);

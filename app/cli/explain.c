@@ -1,10 +1,10 @@
-#include "cli/sources.h"
+#include "cli/facts.h"
 #include "report/proof.h"
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgTriple pattern;
   GkgProof *proof = NULL;
-  GKG_TRY(gkg_call_open_graph(call, error));
+  GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 1), error));
   GKG_TRY(gkg_graph_parse_triple(call->graph, call->operands.items[0], &pattern,
                                  error));
   GKG_TRY(gkg_graph_explain(call->graph, pattern, &proof, error));
@@ -37,7 +37,7 @@ const GkgCommand gkg_explain_command = {
     .examples = "gpukg explain '?fit a gpu:MemoryFeasibility' --memory 64MiB "
                 "--allow-cpu\n"
                 "gpukg explain '?device a gpu:ActiveDevice' --data gpu07.xml\n",
-    .groups = {&options, &gkg_source_options, &gkg_bare_options,
-               &gkg_limit_options},
+    .groups = {&options, &gkg_job_options, &gkg_source_options,
+               &gkg_bare_options, &gkg_limit_options},
     .run = run,
 };

@@ -1,4 +1,4 @@
-#include "cli/sources.h"
+#include "cli/facts.h"
 #include "cli/values.h"
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
@@ -14,7 +14,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
     GKG_TRY(gkg_call_refuse(call, "no-ontology", "with --bare", error));
   }
   GKG_TRY(gkg_call_syntax(call, &what.syntax, error));
-  GKG_TRY(gkg_call_open_graph(call, error));
+  GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 0), error));
   return gkg_graph_export(call->graph, &what, stdout, error);
 }
 
@@ -37,7 +37,7 @@ const GkgCommand gkg_export_command = {
                "for it.",
     .examples = "gpukg export --data gpu07.xml --no-ontology > gpu07.ttl\n"
                 "gpukg export --derived --no-ontology --format dot\n",
-    .groups = {&options, &gkg_source_options, &gkg_bare_options,
-               &gkg_limit_options},
+    .groups = {&options, &gkg_job_options, &gkg_source_options,
+               &gkg_bare_options, &gkg_limit_options},
     .run = run,
 };

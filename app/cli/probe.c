@@ -40,7 +40,8 @@ static const GkgOptionGroup options = {
         {"host", "NAME", "What to call this machine (default: its own name)"},
         {"no-launch", NULL, "Only query the devices, and run nothing on them"},
         {"format", "SYNTAX", GKG_SYNTAX_NAMES, true},
-        {"probe-timeout", "TIME", "How long to wait for each driver"},
+        {"probe-timeout", "TIME",
+         "How long to wait for each driver (default: 20s)"},
         {NULL}}};
 
 const GkgCommand gkg_probe_command = {

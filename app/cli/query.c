@@ -1,5 +1,5 @@
 #include "actions/path.h"
-#include "cli/sources.h"
+#include "cli/facts.h"
 #include "cli/values.h"
 #include "common/nearest.h"
 #include "report/table.h"
@@ -89,7 +89,7 @@ static GkgStatus find_text(const GkgCall *call, Query *query, GkgError *error) {
   const char *file = gkg_call_value(call, "query");
   const char *saved = gkg_call_value(call, "saved");
   const size_t count = call->operands.count;
-  const char *first = count ? call->operands.items[0] : NULL;
+  const char *first = gkg_call_operand(call, 0);
   const bool has_text =
       first && (!(file || saved) || count > 1 || strchr(first, '{'));
   if (has_text + (file != NULL) + (saved != NULL) != 1) {
@@ -98,7 +98,7 @@ static GkgStatus find_text(const GkgCall *call, Query *query, GkgError *error) {
                           "`gpukg query --list` lists the saved ones");
     return GKG_BAD_INPUT;
   }
-  query->job = count > has_text ? call->operands.items[count - 1] : NULL;
+  query->job = gkg_call_operand(call, has_text);
   if (has_text) {
     return read_operand(first, query, error);
   }
@@ -147,7 +147,7 @@ static GkgStatus answer(GkgCall *call, Query *query, GkgError *error) {
     call->blocks_reported = true;
     return GKG_OK;
   }
-  GKG_TRY(gkg_call_open_graph(call, error));
+  GKG_TRY(gkg_call_open_with_job(call, query->job, error));
   request->syntax_only = false;
   request->plan_only = gkg_call_has(call, "plan");
   return gkg_graph_query(call->graph, request, stdout, error);
@@ -191,7 +191,7 @@ const GkgCommand gkg_query_command = {
         "gpukg query 'SELECT ?model { ?d gpu:model ?model }' "
         "--data gpu07.xml\n"
         "gpukg query --bare --query q.rq --data data.nt --results csv\n",
-    .groups = {&options, &gkg_source_options, &gkg_bare_options,
-               &gkg_limit_options},
+    .groups = {&options, &gkg_job_options, &gkg_source_options,
+               &gkg_bare_options, &gkg_limit_options},
     .run = run,
 };

@@ -21,7 +21,8 @@ const GkgOptionGroup gkg_source_options = {
         {"as-of", "TIME",
          "Age readings against this time: now, a date, or "
          "2026-03-01T09:30:00Z (default: they count as current)"},
-        {"probe-timeout", "TIME", "How long to wait for each driver"},
+        {"probe-timeout", "TIME",
+         "How long to wait for each driver (default: 20s)"},
         {NULL}}};
 
 const GkgOptionGroup gkg_limit_options = {
@@ -60,6 +61,7 @@ GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
 static GkgStatus read_limits(const GkgCall *call, GkgLimits *limits,
                              GkgError *error) {
   limits->memory_bytes = gkg_machine_memory_bytes() / 2;
+  GKG_TRY(gkg_call_bytes(call, "max-memory", &limits->memory_bytes, error));
   return gkg_call_seconds(call, "timeout", &limits->seconds, error);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/values.h"
 
 #include "base/text.h"
+#include "common/size.h"
 #include "store/iri.h"
 #include "store/time.h"
 
@@ -37,6 +38,21 @@ GkgStatus gkg_call_seconds(const GkgCall *call, const char *option,
   }
   return refuse(option, text,
                 "give a time above zero, such as 30, 500ms, 5m or 1h", error);
+}
+
+GkgStatus gkg_call_bytes(const GkgCall *call, const char *option, size_t *bytes,
+                         GkgError *error) {
+  const char *text = gkg_call_value(call, option);
+  uint64_t size = 0;
+  if (!text) {
+    return GKG_OK;
+  }
+  if (gkg_size_parse(text, &size, error) != GKG_OK || !size) {
+    return refuse(option, text,
+                  "give a size above zero with its unit, such as 2GiB", error);
+  }
+  *bytes = size;
+  return GKG_OK;
 }
 
 GkgStatus gkg_call_time(const GkgCall *call, const char *option,

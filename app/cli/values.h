@@ -10,6 +10,10 @@ GKG_NODISCARD GkgStatus gkg_call_seconds(const GkgCall *call,
                                          const char *option, double *seconds,
                                          GkgError *error);
 
+/// A size above zero, with its unit.
+GKG_NODISCARD GkgStatus gkg_call_bytes(const GkgCall *call, const char *option,
+                                       size_t *bytes, GkgError *error);
+
 /// "now", a date or an xsd:dateTime, as seconds since 1970.
 GKG_NODISCARD GkgStatus gkg_call_time(const GkgCall *call, const char *option,
                                       int64_t *seconds, GkgError *error);
