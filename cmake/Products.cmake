@@ -1,18 +1,15 @@
 # What is installed: the program, the library, its headers and package files.
 include(CMakePackageConfigHelpers)
 
-add_executable(gpukg EXCLUDE_FROM_ALL $<TARGET_OBJECTS:gkg_cli>)
+add_executable(gpukg $<TARGET_OBJECTS:gkg_cli>)
 target_link_libraries(gpukg PRIVATE gkg_report)
 
 # The library is every module but the command line. Only GKG_API is exported.
 get_property(modules GLOBAL PROPERTY GKG_MODULES)
 list(REMOVE_ITEM modules gkg_cli)
-add_library(libgpukg SHARED EXCLUDE_FROM_ALL)
+add_library(libgpukg SHARED)
 foreach(module IN LISTS modules)
-  get_target_property(type ${module} TYPE)
-  if(type STREQUAL STATIC_LIBRARY)
-    target_sources(libgpukg PRIVATE $<TARGET_OBJECTS:${module}>)
-  endif()
+  target_sources(libgpukg PRIVATE $<TARGET_OBJECTS:${module}>)
 endforeach()
 target_link_libraries(libgpukg PRIVATE gkg_report)
 target_include_directories(libgpukg INTERFACE
