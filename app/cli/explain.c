@@ -1,9 +1,12 @@
 #include "cli/facts.h"
+#include "cli/values.h"
 #include "report/proof.h"
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgTriple pattern;
   GkgProof *proof = NULL;
+  size_t depth = GKG_PROOF_MAX_DEPTH;
+  GKG_TRY(gkg_call_count(call, "depth", GKG_PROOF_MAX_DEPTH, &depth, error));
   GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 1), error));
   GKG_TRY(gkg_graph_parse_triple(call->graph, call->operands.items[0], &pattern,
                                  error));
@@ -12,16 +15,18 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   call->exit_code = gkg_step_holds(root) ? 0 : 1;
   const GkgStatus status =
       gkg_call_has(call, "json")
-          ? gkg_proof_write_json(call->graph, root, stdout, error)
-          : gkg_proof_write_text(call->graph, root, gkg_output_for(stdout),
-                                 error);
+          ? gkg_proof_write_json(call->graph, root, depth, stdout, error)
+          : gkg_proof_write_text(call->graph, root, depth,
+                                 gkg_output_for(stdout), error);
   gkg_proof_free(proof);
   return status;
 }
 
 static const GkgOptionGroup options = {
-    "Options",
-    (const GkgOption[]){{"json", NULL, "Print the proof as JSON"}, {NULL}}};
+    "Options", (const GkgOption[]){
+                   {"depth", "N", "Show only this many levels of the proof"},
+                   {"json", NULL, "Print the proof as JSON"},
+                   {NULL}}};
 
 const GkgCommand gkg_explain_command = {
     .name = "explain",

@@ -40,6 +40,22 @@ GkgStatus gkg_call_seconds(const GkgCall *call, const char *option,
                 "give a time above zero, such as 30, 500ms, 5m or 1h", error);
 }
 
+GkgStatus gkg_call_count(const GkgCall *call, const char *option, size_t most,
+                         size_t *count, GkgError *error) {
+  const char *text = gkg_call_value(call, option);
+  if (!text) {
+    return GKG_OK;
+  }
+  const size_t number = strtoul(text, NULL, 10);
+  if (text[strspn(text, "0123456789")] || number < 1 || number > most) {
+    char help[64];
+    snprintf(help, sizeof help, "give a whole number from 1 to %zu", most);
+    return refuse(option, text, help, error);
+  }
+  *count = number;
+  return GKG_OK;
+}
+
 GkgStatus gkg_call_bytes(const GkgCall *call, const char *option, size_t *bytes,
                          GkgError *error) {
   const char *text = gkg_call_value(call, option);

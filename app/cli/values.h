@@ -10,6 +10,11 @@ GKG_NODISCARD GkgStatus gkg_call_seconds(const GkgCall *call,
                                          const char *option, double *seconds,
                                          GkgError *error);
 
+/// A whole number from 1 to `most`.
+GKG_NODISCARD GkgStatus gkg_call_count(const GkgCall *call, const char *option,
+                                       size_t most, size_t *count,
+                                       GkgError *error);
+
 /// A size above zero, with its unit.
 GKG_NODISCARD GkgStatus gkg_call_bytes(const GkgCall *call, const char *option,
                                        size_t *bytes, GkgError *error);

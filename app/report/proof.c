@@ -3,9 +3,6 @@
 #include "report/json.h"
 #include "report/spelling.h"
 
-/// Steps below this depth are left out, and the output says so.
-enum { MAX_DEPTH = 100 };
-
 typedef struct {
   const char *name; ///< In JSON.
   const char *lead; ///< In text.
@@ -29,6 +26,7 @@ static const Kind kinds[] = {
 typedef struct {
   const GkgGraph *graph;
   GkgOutput out;
+  size_t max_depth;
   GkgBuffer margin; ///< The tree's lines, left of the present step.
   GkgBuffer text;
 } Tree;
@@ -110,7 +108,7 @@ static void write_head(Tree *tree, const GkgStep *step, size_t depth) {
 
 static void write_step(Tree *tree, const GkgStep *step, size_t depth) {
   write_head(tree, step, depth);
-  if (step->count && depth == MAX_DEPTH) {
+  if (step->count && depth == tree->max_depth) {
     gkg_output_line(tree->out, GKG_STYLE_PLAIN,
                     "%s`- the proof goes on; explain this fact for more",
                     gkg_buffer_text(&tree->margin));
@@ -128,8 +126,9 @@ static void write_step(Tree *tree, const GkgStep *step, size_t depth) {
 }
 
 GkgStatus gkg_proof_write_text(const GkgGraph *graph, const GkgStep *root,
-                               GkgOutput out, GkgError *error) {
-  Tree tree = {graph, out};
+                               size_t max_depth, GkgOutput out,
+                               GkgError *error) {
+  Tree tree = {graph, out, max_depth};
   if (gkg_step_holds(root)) {
     gkg_output_text(out, GKG_STYLE_GOOD, "Holds");
     gkg_buffer_add_text(&tree.text, root->possible ? " as a possibility, with "
@@ -180,7 +179,7 @@ static json_t *confidence_json(const GkgStep *step) {
 }
 
 static json_t *step_json(const GkgGraph *graph, const GkgStep *step,
-                         size_t depth) {
+                         size_t depth_left) {
   const Kind *kind = &kinds[step->kind];
   json_t *object = json_pack("{s:s}", "kind", kind->name);
   if (kind->has_fact) {
@@ -204,20 +203,21 @@ static json_t *step_json(const GkgGraph *graph, const GkgStep *step,
     object = gkg_json_set(object, "possible", json_boolean(step->possible));
   }
   json_t *children = json_array();
-  for (size_t i = 0; i < step->count && depth < MAX_DEPTH; ++i) {
-    children = gkg_json_append(children,
-                               step_json(graph, &step->children[i], depth + 1));
+  for (size_t i = 0; i < step->count && depth_left; ++i) {
+    children = gkg_json_append(
+        children, step_json(graph, &step->children[i], depth_left - 1));
   }
-  if (step->count && depth == MAX_DEPTH) {
+  if (step->count && !depth_left) {
     object = gkg_json_set(object, "truncated", json_true());
   }
   return gkg_json_set(object, "children", children);
 }
 
 GkgStatus gkg_proof_write_json(const GkgGraph *graph, const GkgStep *root,
-                               FILE *stream, GkgError *error) {
+                               size_t max_depth, FILE *stream,
+                               GkgError *error) {
   json_t *report = json_pack("{s:b}", "holds", gkg_step_holds(root));
   report = gkg_json_set(report, "confidence", confidence_json(root));
-  report = gkg_json_set(report, "proof", step_json(graph, root, 0));
+  report = gkg_json_set(report, "proof", step_json(graph, root, max_depth));
   return gkg_json_write(report, stream, error);
 }

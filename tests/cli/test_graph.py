@@ -195,6 +195,12 @@ class ExplainTest(FleetTest):
         text = self.gpukg("explain", "?d a gpu:ActiveDevice", "--data", trust).stdout
         self.assertIn("gpu:utilisation 97  [a.ttl:4, confidence 0.625]", text)
 
+    def test_depth_shortens_the_proof(self):
+        proof = self.json("explain", self.FIT, *self.both, "--depth", "1")["proof"]
+        self.assertEqual(list(steps(proof))[1:], proof["children"])
+        self.assertTrue(proof["children"][0]["truncated"])
+        self.refused("explain", self.FIT, "--depth", "0", saying="1 to 100")
+
     def test_a_very_deep_proof_is_cut_and_says_so(self):
         links = "".join(f"ex:n{i} ex:next ex:n{i + 1} .\n" for i in range(150))
         arguments = (
