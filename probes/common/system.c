@@ -132,8 +132,14 @@ static uint64_t reduce(uint64_t value, uint64_t amount) {
   return value > amount ? value - amount : 0;
 }
 
-static void apply_limit(const Hierarchy *hierarchy, const char *group,
-                        uint64_t *bytes, char source[PATH_MAX]) {
+// The tightest bound so far, and the file that gave it.
+typedef struct {
+  uint64_t bytes;
+  bool less_usage; // Count only what a limit has left.
+  char source[PATH_MAX];
+} Bound;
+
+static uint64_t group_usage(const Hierarchy *hierarchy, const char *group) {
   GkgSystemFile file;
   uint64_t used = 0;
   if (gkg_system_read_number(&file, group, hierarchy->usage, &used) &&
@@ -145,23 +151,31 @@ static void apply_limit(const Hierarchy *hierarchy, const char *group,
       }
     }
   }
+  return used;
+}
+
+static void apply_limit(const Hierarchy *hierarchy, const char *group,
+                        Bound *bound) {
+  GkgSystemFile file;
   uint64_t limit = 0;
-  if (gkg_system_read_number(&file, group, hierarchy->limit, &limit) &&
-      reduce(limit, used) < *bytes) {
-    *bytes = reduce(limit, used);
-    memcpy(source, file.path, PATH_MAX);
+  if (gkg_system_read_number(&file, group, hierarchy->limit, &limit)) {
+    limit =
+        reduce(limit, bound->less_usage ? group_usage(hierarchy, group) : 0);
+    if (limit < bound->bytes) {
+      bound->bytes = limit;
+      memcpy(bound->source, file.path, PATH_MAX);
+    }
   }
 }
 
 // Any ancestor's limit binds too, and in a container only the root is mounted.
-static void apply_limits(const Hierarchy *hierarchy, const char *sysfs,
-                         const char *path, uint64_t *bytes,
-                         char source[PATH_MAX]) {
+static void apply_ancestors(const Hierarchy *hierarchy, const char *sysfs,
+                            const char *path, Bound *bound) {
   for (size_t length = strcspn(path, "\n");;) {
     char group[PATH_MAX];
     snprintf(group, sizeof group, "%s/%s%s%.*s", sysfs, hierarchy->mount,
              length ? "/" : "", (int)length, path);
-    apply_limit(hierarchy, group, bytes, source);
+    apply_limit(hierarchy, group, bound);
     if (length == 0) {
       return;
     }
@@ -170,24 +184,40 @@ static void apply_limits(const Hierarchy *hierarchy, const char *sysfs,
   }
 }
 
-bool gkg_system_available_memory(const char *proc, const char *sysfs,
-                                 uint64_t *bytes, char source[PATH_MAX]) {
+// Starts from `field` of meminfo, and lowers that to what the groups allow.
+static bool find_bound(const char *proc, const char *sysfs, const char *field,
+                       Bound *bound) {
   GkgSystemFile file;
   uint64_t kibibytes = 0;
   if (!gkg_system_read(&file, proc, "meminfo") ||
-      !gkg_system_field(file.text, "MemAvailable:", &kibibytes) ||
-      __builtin_mul_overflow(kibibytes, 1024, bytes)) {
+      !gkg_system_field(file.text, field, &kibibytes) ||
+      __builtin_mul_overflow(kibibytes, 1024, &bound->bytes)) {
     return false;
   }
-  memcpy(source, file.path, PATH_MAX);
+  memcpy(bound->source, file.path, PATH_MAX);
   if (gkg_system_read(&file, proc, "self/cgroup")) {
     for (size_t i = 0; i < GKG_COUNT(hierarchies); ++i) {
       const char *line = strstr(file.text, hierarchies[i].marker);
       if (line) {
-        apply_limits(&hierarchies[i], sysfs,
-                     line + strlen(hierarchies[i].marker), bytes, source);
+        apply_ancestors(&hierarchies[i], sysfs,
+                        line + strlen(hierarchies[i].marker), bound);
       }
     }
   }
   return true;
+}
+
+uint64_t gkg_system_total_memory(const char *proc, const char *sysfs) {
+  Bound bound = {0};
+  return find_bound(proc, sysfs, "MemTotal:", &bound) ? bound.bytes
+                                                      : UINT64_MAX;
+}
+
+bool gkg_system_available_memory(const char *proc, const char *sysfs,
+                                 uint64_t *bytes, char source[PATH_MAX]) {
+  Bound bound = {.less_usage = true};
+  const bool known = find_bound(proc, sysfs, "MemAvailable:", &bound);
+  *bytes = bound.bytes;
+  memcpy(source, bound.source, PATH_MAX);
+  return known;
 }

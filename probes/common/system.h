@@ -47,6 +47,10 @@ void gkg_system_list(const char *directory, const char *pattern, glob_t *found);
 /// Whether the PCI bus has a graphics or compute card from `vendor`.
 bool gkg_system_has_card(const char *sysfs, unsigned vendor);
 
+/// The host's memory, or a control group's limit if that is less. UINT64_MAX
+/// when it is not known.
+uint64_t gkg_system_total_memory(const char *proc, const char *sysfs);
+
 /// The memory that this process could still take: what the host has available,
 /// or less under a control group's limit. `source` gets the file that decided.
 bool gkg_system_available_memory(const char *proc, const char *sysfs,

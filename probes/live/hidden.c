@@ -55,8 +55,8 @@ static void note_filter(GkgSurvey *survey, const char *variable,
   if (shown < managed) {
     gkg_emit_note(&survey->out,
                   "%s hides %zu of this machine's %zu %s devices from programs "
-                  "started here; all are listed, so unset it before a job that "
-                  "needs them",
+                  "started here; all are listed and judged, so unset it "
+                  "for a job that needs the others",
                   variable, managed - shown, managed, vendor);
   } else if (list && !managed &&
              (seen || gkg_system_has_card(gkg_system_sysfs(), pci_vendor))) {

@@ -130,7 +130,8 @@ static void host_memory_respects_the_tightest_group(void **state) {
   machine_write("proc/meminfo", "MemTotal: 9000 kB\nMemFree: 10 kB\n");
   assert_false(
       gkg_system_available_memory(machine_path("proc"), "", &bytes, source));
-  machine_write("proc/meminfo", "MemFree: 10 kB\nMemAvailable:    8000 kB\n");
+  machine_write("proc/meminfo",
+                "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
   machine_write("proc/self/cgroup", "0::/jobs/job7/step0\n");
   machine_write("sys/fs/cgroup/jobs/job7/step0/memory.max", "max\n");
   machine_write("sys/fs/cgroup/jobs/memory.max", "9000000\n");
@@ -141,6 +142,9 @@ static void host_memory_respects_the_tightest_group(void **state) {
   machine_write("sys/fs/cgroup/jobs/job7/memory.stat",
                 "anon 1\ninactive_file 2000000\nactive_file 500000\n");
   check_available(3500000, "sys/fs/cgroup/jobs/job7/memory.max");
+  assert_int_equal(
+      gkg_system_total_memory(machine_path("proc"), machine_path("sys")),
+      5000000);
 
   machine_write("sys/fs/cgroup/memory.max", "100\n");
   machine_write("sys/fs/cgroup/memory.current", "101\n");
