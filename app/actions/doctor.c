@@ -102,8 +102,7 @@ static GkgStatus fill_in(Doctor *doctor, GkgTerm wording, const GkgTerm *row,
 }
 
 static GkgDoctorCheck *last_check(const GkgDiagnosis *diagnosis) {
-  const size_t count = diagnosis->checks.count;
-  return count ? &diagnosis->checks.items[count - 1] : NULL;
+  return &diagnosis->checks.items[diagnosis->checks.count - 1];
 }
 
 static GkgStatus keep_finding(void *context, const GkgTerm *row, size_t count) {
@@ -122,11 +121,10 @@ static GkgStatus keep_finding(void *context, const GkgTerm *row, size_t count) {
 }
 
 static GkgStatus run_symptom(Doctor *doctor, const Symptom *symptom) {
-  const GkgDoctorCheck *last = last_check(doctor->diagnosis);
-  if (!last || last->node != symptom->check) {
-    const GkgDoctorCheck check = {
-        symptom->check, text_of(doctor, symptom->name),
-        text_of(doctor, symptom->title), is_true(doctor, symptom->coherence)};
+  if (!doctor->running || doctor->running->check != symptom->check) {
+    const GkgDoctorCheck check = {text_of(doctor, symptom->name),
+                                  text_of(doctor, symptom->title),
+                                  is_true(doctor, symptom->coherence)};
     GKG_TRY(GKG_PUSH(doctor->diagnosis->checks, doctor->error, check));
   }
   doctor->running = symptom;

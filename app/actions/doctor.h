@@ -17,7 +17,6 @@ typedef struct {
 } GkgFinding;
 
 typedef struct {
-  GkgTerm node;
   const char *name, *title;
   bool coherence;       ///< One of the specification's checks.
   GkgSeverity severity; ///< The worst of its findings.

@@ -39,7 +39,7 @@ const GkgXml *gkg_xml_following(const GkgXml *element, const GkgXml *top);
 
 /// Loops over the children of `element`, which may be NULL.
 #define GKG_XML_EACH(child, element)                                           \
-  for (const GkgXml *child = (element) ? (element)->first_child : NULL;        \
+  for (const GkgXml *(child) = (element) ? (element)->first_child : NULL;      \
        (child); (child) = (child)->next)
 
 #endif

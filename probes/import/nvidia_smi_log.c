@@ -229,13 +229,12 @@ static GkgStatus finish_snapshot(Log *log) {
     GKG_TRY(older ? require_same_machine(log, reading, log->latest)
                   : require_same_machine(log, log->latest, reading));
   }
-  if (older) {
-    free(reading->cards.items);
-  } else {
-    free(log->latest->cards.items);
+  const GkgSmiSnapshot spent = older ? *reading : *log->latest;
+  if (!older) {
     *log->latest = *reading;
   }
-  *reading = (GkgSmiSnapshot){0};
+  *reading = (GkgSmiSnapshot){.cards = spent.cards};
+  reading->cards.count = 0;
   return GKG_OK;
 }
 
