@@ -138,8 +138,9 @@ static GkgStatus add_declared(Loader *loader, const GkgRule *rule) {
 static GkgStatus place_syntax_error(const GkgEngine *engine,
                                     const GkgRule *rule, GkgError *error) {
   const GkgError inner = *error;
-  gkg_rule_refuse(engine, rule, error, inner.help, "is not valid SPARQL: %s",
-                  inner.message);
+  gkg_rule_refuse(engine, rule, error,
+                  inner.help[0] ? inner.help : "correct its sh:construct",
+                  "is not valid SPARQL: %s", inner.message);
   if (rule->line && inner.line > 1) {
     error->line = rule->line + inner.line - 1;
     error->column = inner.column;
