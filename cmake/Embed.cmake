@@ -1,11 +1,9 @@
 # gkg_embed(TARGET SYMBOL PATTERN...) compiles files into TARGET as a table that
 # C declares with GKG_EMBEDDED(SYMBOL), from "base/embedded.h". A PATTERN is
-# relative to the repository, as the paths in the table are, and is matched in
-# subfolders too.
+# relative to the repository, as the paths in the table are.
 function(gkg_embed target symbol)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-       ${patterns})
+  file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
   list(TRANSFORM paths PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
   set(source ${PROJECT_BINARY_DIR}/embedded/${symbol}.c)
   add_custom_command(

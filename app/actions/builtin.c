@@ -39,9 +39,8 @@ static void read_question(GkgSavedQuery *query) {
 
 bool gkg_saved_query_at(size_t index, GkgSavedQuery *query) {
   for (const GkgEmbedded *file = gkg_query_files; file->path; ++file) {
-    // Queries in subfolders belong to commands.
     const char *name = file->path + strlen("queries/");
-    if (strchr(name, '/') || index--) {
+    if (index--) {
       continue;
     }
     *query = (GkgSavedQuery){.path = file->path, .text = file->text};

@@ -137,8 +137,6 @@ static GkgStatus read_rdf(void *context, const GkgSink *sink, GkgError *error) {
   return status;
 }
 
-/// An empty graph is valid RDF, so the file's name decides whether one is
-/// meant.
 static bool is_named_as_rdf(const char *path) {
   static const char *const extensions[] = {".ttl", ".nt",  ".nq", ".trig",
                                            ".rdf", ".owl", ".n3"};
@@ -165,6 +163,12 @@ static GkgStatus refuse_content(const Entry *entry, const char *message,
   return GKG_BAD_INPUT;
 }
 
+/// An empty graph is valid RDF, but an empty report or policy is an accident.
+static bool may_be_empty(const GkgFile *file) {
+  return strcmp(file->path, "/dev/null") == 0 ||
+         (file->role != GKG_ROLE_RULES && is_named_as_rdf(file->path));
+}
+
 static GkgStatus note_empty(void *context, const GkgSink *sink,
                             GkgError *error) {
   GkgEmitter out = {sink, error};
@@ -179,7 +183,7 @@ static GkgStatus choose_reader(Reading *reading, GkgReader *reader,
   const size_t length = reading->text.length;
   if (strspn(text, " \t\r\n") == length) {
     *reader = note_empty;
-    return is_named_as_rdf(entry->file->path)
+    return may_be_empty(entry->file)
                ? GKG_OK
                : refuse_content(entry, "there is nothing in it", error);
   }

@@ -1,5 +1,5 @@
 """Where facts come from: --data, --named, --host, --rules and the rest."""
-from harness import PREFIXES, CliTest
+from harness import PREFIXES, ROOT, CliTest
 
 REPORT = """<?xml version="1.0" ?>
 <nvidia_smi_log>
@@ -111,6 +111,11 @@ class FileTest(CliTest):
         done = self.gpukg("export", "--bare", "--data", self.write("a.nt", ""))
         self.assertEqual((done.stdout, done.stderr),
                          ("", "note: a.nt is empty\n"))
+        self.gpukg("check", "--data", "/dev/null", status=3)
+
+    def test_an_empty_policy_is_refused(self):
+        self.refused("check", "--rules", self.write("site.ttl", "\n"),
+                     saying=["site.ttl", "nothing in it"])
 
     def test_a_source_is_named_by_its_file(self):
         name = self.write("my rack/é#1.ttl", "<> <urn:p> <b.ttl> .")
@@ -124,6 +129,12 @@ class FileTest(CliTest):
         rows = self.select("SELECT ?g { GRAPH ?g { rule:memory-feasibility a ?c } }",
                            "--data", self.write("a.nt", ""))
         self.assertEqual(rows, [{"g": "urn:gpukg:shipped:rules/inference.ttl"}])
+        graphs = self.select("SELECT ?g { GRAPH ?g {} }", "--data", "/dev/null")
+        shipped = {f"urn:gpukg:shipped:{file.relative_to(ROOT)}"
+                   for folder in ("ontology", "rules")
+                   for file in ROOT.glob(f"{folder}/*.ttl")}
+        self.assertEqual({row["g"] for row in graphs} - {"file:///dev/null"},
+                         shipped)
 
     def test_a_bare_graph_keeps_named_graphs_apart(self):
         name = self.write("k=v.ttl", "<urn:a> <urn:p> <b> .")

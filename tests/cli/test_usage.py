@@ -42,7 +42,7 @@ class UsageTest(CliTest):
 
     def test_the_manual_names_every_option(self):
         manual = "".join((ROOT / "docs" / page).read_text()
-                         for page in ("commands.md", "checking.md"))
+                         for page in ("commands.md", "checking.md", "doctor.md"))
         for command in self.commands():
             text = self.gpukg(command, "-h").stdout
             missing = [option for option in re.findall(r"(?m)^  (--\S+)", text)
