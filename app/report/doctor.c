@@ -30,9 +30,10 @@ static void write_item(GkgOutput out, const char *marker, const char *text) {
 
 // `findings` all have the same help.
 static void write_group(const GkgFinding *findings, size_t count,
-                        GkgOutput out) {
+                        GkgSeverity worst, GkgOutput out) {
   for (size_t i = 0; i < count && i < SHOWN_PER_HELP; ++i) {
-    write_item(out, "- ", findings[i].text);
+    write_item(out, findings[i].severity < worst ? "- warning: " : "- ",
+               findings[i].text);
   }
   if (count > SHOWN_PER_HELP) {
     gkg_output_line(out, GKG_STYLE_PLAIN,
@@ -53,7 +54,7 @@ static void write_check(const GkgDoctorCheck *check, GkgOutput out) {
   const size_t count = check->findings.count;
   for (size_t start = 0, end = 1; start < count; ++end) {
     if (end == count || strcmp(findings[start].help, findings[end].help) != 0) {
-      write_group(&findings[start], end - start, out);
+      write_group(&findings[start], end - start, check->severity, out);
       start = end;
     }
   }

@@ -99,6 +99,20 @@ static void blank_process_names(char *text, size_t length) {
   }
 }
 
+// Text copied from a web page or a ticket has no-break spaces. Returns the new
+// length.
+static size_t restore_spaces(char *text, size_t length) {
+  size_t kept = 0;
+  for (size_t i = 0; i < length; ++i, ++kept) {
+    text[kept] = text[i];
+    if (i + 1 < length && memcmp(text + i, "\xc2\xa0", 2) == 0) {
+      text[kept] = ' ';
+      ++i;
+    }
+  }
+  return kept;
+}
+
 typedef struct {
   GkgEmitter *out;
   const char *name;
@@ -339,9 +353,10 @@ GkgStatus gkg_smi_find_latest(const GkgReportInput *input, GkgArena *arena,
   if (!text) {
     return GKG_OUT_OF_MEMORY(out->error);
   }
-  blank_process_names(text, input->length);
+  const size_t length = restore_spaces(text, input->length);
+  blank_process_names(text, length);
   Log log = {.out = out, .name = input->name, .latest = latest};
-  const GkgStatus status = read_reports(&log, text, input->length, arena);
+  const GkgStatus status = read_reports(&log, text, length, arena);
   free(log.reading.cards.items);
   forget_shared_uuids(latest);
   return status;

@@ -166,6 +166,13 @@ class DoctorTest(CliTest):
             "--data", "sound.ttl")
         self.assertEqual(len(claims), 3)
 
+    def test_an_export_is_as_sound_as_its_sources(self):
+        done = self.gpukg("export", "--host", "n1", "--data", REPORT)
+        report = self.json("doctor", "--data",
+                           self.write("all.ttl", done.stdout), status=1)
+        self.assertEqual([finding["check"] for finding in report["findings"]],
+                         ["failed", "degraded"])
+
     def test_every_symptom_is_tested(self):
         shipped = {name for path in ROOT.glob("ontology/*.ttl") for name
                    in re.findall(r"(?m)^symptom:(\S+)", path.read_text())}
@@ -190,7 +197,8 @@ class DoctorTest(CliTest):
         self.assertEqual([finding["check"] for finding in fresh["findings"]],
                          ["failed", "degraded"])
         old = self.json(*arguments, "2026-04-01T00:00:00Z", status=1)
-        self.assert_finds(old, "stale", "warning", "UTC is assumed")
+        self.assert_finds(old, "stale", "warning", "at 2026-03-02T09:30:00Z")
+        self.assertIn("UTC is assumed", old["findings"][-1]["help"])
         self.assert_finds(old, "failed", "error", "n1 0000:65:00.0")
 
     def test_the_text_leads_with_what_is_wrong(self):

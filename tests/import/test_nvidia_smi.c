@@ -158,6 +158,8 @@ static void reads_what_other_drivers_write(void **state) {
       {LOG(AT("01", "<uuid>" CARD "a</uuid>")
                AT("02", "<uuid>" CARD "a</uuid>")),
        "0000:02:00.0 type GPUDevice;", "uuid"},
+      {ONE("<product_name>NVIDIA\u00a0L4</product_name>"), "model NVIDIA L4;",
+       "lost"},
       {LOG("<gpu/><gpu/>"), "nvidia-smi:1 type GPUDevice;", "busAddress"},
       {NO_HANDLE "GPU2: 0000:4E:00.0: Unknown Error\n" ONE(""),
        "0000:4e:00.0 lost true;", "01:00.0 lost"},
