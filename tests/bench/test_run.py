@@ -1,0 +1,66 @@
+"""The benchmark runs at a tiny size, and notices a wrong answer."""
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import harness
+import inventory
+import querying
+import reasoning
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["GPUKG_BUILD"])
+GENERATOR = HERE.parents[2] / "shared" / "tools" / "gen_workload.py"
+
+needs_peers = unittest.skipUnless(
+    GENERATOR.is_file() and shutil.which("gringo"),
+    "needs gringo and ../shared/tools/gen_workload.py")
+
+
+class BenchmarkTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.bench = harness.Bench(BUILD, Path(folder.name), GENERATOR, None, 1, 0.002)
+
+    @needs_peers
+    def test_the_rule_parts_report_every_target(self):
+        printed = subprocess.check_output(
+            [sys.executable, "-B", HERE / "run.py", "rules", "change", "growth",
+             "--build", BUILD, "--runs", "1", "--scale", "0.002"], encoding="utf-8")
+        self.assertEqual(printed.count("| yes |") + printed.count("| **no** |"), 9)
+
+    @needs_peers
+    def test_other_facts_of_the_same_count_are_noticed(self):
+        workload = reasoning.generate(self.bench, "tc")
+        rules = workload.folder / "rules.ttl"
+        rules.write_text(rules.read_text().replace(":path", ":road"))
+        reasoning.count_command(self.bench, workload)
+        with self.assertRaisesRegex(harness.Failure, "are not in both"):
+            reasoning.check_facts(self.bench, workload)
+
+    def test_every_query_runs_and_finds_rows(self):
+        data = self.bench.work / "inventory.nt"
+        inventory.write(data, 0.02)
+        for query in querying.QUERIES:
+            with self.subTest(query.name):
+                answer = harness.run(querying.ask(self.bench, data, query))
+                self.assertGreater(len(answer.splitlines()), 1)
+        timings = querying.time_resident(self.bench, [self.bench.resident], data)
+        self.assertEqual(len(timings), len(querying.QUERIES))
+
+    def test_row_order_matters_only_under_order_by(self):
+        answers = "x\n1\n2\n", "x\n2\n1\n"
+        self.assertEqual(querying.check_answer(HERE / "queries/star.rq", *answers), 2)
+        with self.assertRaises(harness.Failure):
+            querying.check_answer(HERE / "queries/top-k.rq", *answers)
+
+    def test_peak_memory_is_the_commands_own(self):
+        grows = [sys.executable, "-c", "text = b'x' * 2**27"]
+        small, large = self.bench.race(["true"], grows)
+        self.assertLess(small.peak_bytes, 2**25)
+        self.assertGreater(large.peak_bytes, 2**27)
