@@ -1,6 +1,8 @@
 // Turns a snapshot from nvidia-smi into facts about a host and its devices.
 #include "import/nvidia_smi.h"
 
+#include "common/report.h"
+
 #include <strings.h>
 
 typedef struct {
@@ -8,6 +10,7 @@ typedef struct {
   const GkgReportInput *input;
   const GkgSmiSnapshot *snapshot;
   const char *host; ///< Its IRI.
+  bool lists_all;   ///< As many cards are named as are attached.
   bool complete; ///< Every attached card is listed, so positions are indices.
 } Report;
 
@@ -425,6 +428,7 @@ static void compare_count(Report *report) {
   }
   emit_value(report->out, report->host, GPU("attachedGPUs"), COUNT,
              snapshot->attached);
+  report->lists_all = attached == listed;
   // Cards that only a complaint names come last, out of their real order.
   report->complete =
       attached == listed && listed && snapshot->cards.items[listed - 1].element;
@@ -451,6 +455,10 @@ static GkgStatus emit_report(Report *report) {
                   report->input->name, snapshot->timestamp->line);
   }
   compare_count(report);
+  out->line = snapshot->line;
+  gkg_emit_report(out, &(GkgReportHead){report->input->host, "nvidia-smi-xml",
+                                        GKG_REPORTED, report->lists_all,
+                                        snapshot->timed, snapshot->time});
   if (snapshot->cards.count == 0) {
     gkg_emit_note(out, "%s:%u: the report describes no GPU",
                   report->input->name, snapshot->line);
@@ -477,7 +485,7 @@ GkgStatus gkg_smi_read(const GkgReportInput *input, GkgEmitter *out) {
     status = gkg_buffer_status(&host, out->error);
   }
   if (status == GKG_OK) {
-    Report report = {out, input, &snapshot, host.data, false};
+    Report report = {out, input, &snapshot, host.data};
     status = emit_report(&report);
   }
   free(snapshot.cards.items);

@@ -4,6 +4,8 @@
 
 #include "common/system.h"
 
+#include <unistd.h>
+
 static const struct {
   const char *variable;
   const char *vendor;
@@ -67,8 +69,34 @@ static void note_filter(GkgSurvey *survey, const char *variable,
   }
 }
 
+// A job or a container is given some of the cards, and every driver then
+// behaves as if there were no others.
+static bool is_confined(GkgSurvey *survey) {
+  static const char *const variables[] = {"SLURM_JOB_ID",
+                                          "PBS_JOBID",
+                                          "LSB_JOBID",
+                                          "KUBERNETES_SERVICE_HOST",
+                                          "NVIDIA_VISIBLE_DEVICES",
+                                          "APPTAINER_CONTAINER",
+                                          "SINGULARITY_CONTAINER",
+                                          "container"};
+  static const char *const markers[] = {".dockerenv", "run/.containerenv"};
+  bool confined = false;
+  for (size_t i = 0; i < GKG_COUNT(variables); ++i) {
+    confined |= gkg_system_setting(variables[i], NULL) != NULL;
+  }
+  for (size_t i = 0; i < GKG_COUNT(markers); ++i) {
+    const char *path =
+        gkg_survey_format(survey, "%s/../%s", gkg_system_sysfs(), markers[i]);
+    confined |= access(path, F_OK) == 0;
+  }
+  return confined;
+}
+
 void gkg_survey_note_hidden(GkgSurvey *survey) {
+  survey->partial |= is_confined(survey);
   for (size_t i = 0; i < GKG_COUNT(filters); ++i) {
+    survey->partial |= getenv(filters[i].variable) != NULL;
     note_filter(survey, filters[i].variable, filters[i].vendor,
                 filters[i].pci_vendor);
   }

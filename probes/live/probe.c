@@ -64,10 +64,12 @@ static void pass_on_notes(GkgSurvey *survey, const GkgChild *child) {
   for (const char *note = NULL;
        (note = gkg_child_next(child, GKG_RECORD_NOTE, &offset));) {
     gkg_emit_note(&survey->out, "%s", note);
+    survey->partial = true;
   }
   if (child->state == GKG_CHILD_DONE) {
     return;
   }
+  survey->partial = true;
   const bool nvml = strcmp(child->task, GKG_TASK_NVML) == 0;
   const bool opencl = child->icd.library != NULL;
   gkg_emit_note(

@@ -1,5 +1,7 @@
 #include "live/survey.h"
 
+#include "common/report.h"
+
 #include <stdarg.h>
 
 // Moves `text` into the arena.
@@ -89,6 +91,9 @@ void gkg_survey_publish(GkgSurvey *survey) {
   const char *host = gkg_survey_name(survey, "host", NULL);
   gkg_emit_type(out, host, GPU("Host"));
   gkg_emit_text(out, host, GPU("hostName"), survey->options.host);
+  gkg_emit_report(out, &(GkgReportHead){survey->options.host, "probe",
+                                        GKG_MEASURED, !survey->partial, true,
+                                        survey->options.now});
   for (size_t i = 0; i < survey->runtime_count; ++i) {
     publish_runtime(out, &survey->runtimes[i]);
   }

@@ -39,6 +39,7 @@ typedef struct {
   GkgDevice *devices;
   GkgRuntime *runtimes;
   size_t device_count, runtime_count;
+  bool partial; ///< The machine may have devices that the probe did not see.
 } GkgSurvey;
 
 /// Whether NVML or sysfs, rather than OpenCL, gave the sighting.
@@ -67,7 +68,8 @@ GKG_NODISCARD GkgStatus gkg_survey_merge(GkgSurvey *survey);
 /// Sends the host, the runtimes and the devices.
 void gkg_survey_publish(GkgSurvey *survey);
 
-/// Says where the environment hides devices from the programs started in it.
+/// Says where the environment hides devices from the programs started in it,
+/// and marks the survey partial if it may hide them from the probe too.
 void gkg_survey_note_hidden(GkgSurvey *survey);
 
 /// Launches the test kernel over every route, and sends the outcomes.
