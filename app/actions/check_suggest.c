@@ -152,9 +152,8 @@ static GkgStatus suggest_less(Search *search, GkgJobOptionId id,
     return GKG_OK;
   }
   if (option->type == GKG_TAKES_SIZE) {
-    return say(search, "The most that fits now is --%s %s (%s).", option->name,
-               gkg_size_argument(largest).text,
-               gkg_size_text_beside(largest, asked.value).text);
+    return say(search, "The most that fits now is --%s %s.", option->name,
+               gkg_size_argument(largest).text);
   }
   if (id == GKG_JOB_GPUS && largest < search->report->workload.shape.hosts) {
     return say(search,

@@ -115,14 +115,15 @@ static GkgStatus read_root(GkgJob *job, const GkgItem *root, GkgError *error) {
 /// hold it to JSON's rules.
 static bool is_json(const char *name, const char *text) {
   static const char spaces[] = " \t\r\n";
-  const char *extension = strrchr(name, '.');
+  const char *dot = strrchr(name, '.');
+  const char *extension = dot ? dot : "";
   text += strspn(text, spaces);
-  if (extension && (strcasecmp(extension, ".yaml") == 0 ||
-                    strcasecmp(extension, ".yml") == 0)) {
+  if (!*text || strcasecmp(extension, ".yaml") == 0 ||
+      strcasecmp(extension, ".yml") == 0) {
     return false;
   }
-  return *text == '{' && (text[1 + strspn(text + 1, spaces)] == '"' ||
-                          (extension && strcasecmp(extension, ".json") == 0));
+  return strcasecmp(extension, ".json") == 0 ||
+         (*text == '{' && text[1 + strspn(text + 1, spaces)] == '"');
 }
 
 GkgStatus gkg_job_read_keys(GkgJob *job, const char *text, size_t length,

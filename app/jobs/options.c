@@ -114,7 +114,9 @@ static GkgStatus choose(const GkgJobValue *choices, const char *text,
 static GkgStatus parse_count(const char *text, uint64_t *count,
                              GkgError *error) {
   const size_t length = strspn(text, "0123456789");
-  *count = text[length] ? 0 : strtoull(text, NULL, 10);
+  const char *end = text + length;
+  end += *end == '.' ? 1 + strspn(end + 1, "0") : 0;
+  *count = *end ? 0 : strtoull(text, NULL, 10);
   if (*count < 1 || *count > INT32_MAX) {
     return GKG_FAIL(error, GKG_BAD_INPUT,
                     "\"%.80s\" is not a whole number from 1 to %d", text,

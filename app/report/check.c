@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_GROUPS = 12, MOST_HOSTS = 3, INDENT = 2 };
+enum { MOST_GROUPS = 6, MOST_HOSTS = 3, INDENT = 2 };
 
 /// A line is built in `line`, and then written.
 typedef struct {
@@ -138,34 +138,66 @@ static void write_group(Page *page, GkgDeviceGroup group) {
     const GkgReason *reason = gkg_group_reason(group, i, &varies);
     write_reason(page, 2 * INDENT, reason, varies);
   }
-  if (first->verdict != GKG_INFEASIBLE) {
-    write_texts(page, 2 * INDENT, "assumed: ", first->assumptions);
-    write_texts(page, 2 * INDENT, "warning: ", first->warnings);
+  if (first->verdict == GKG_INFEASIBLE) {
+    return;
+  }
+  write_texts(page, 2 * INDENT, "assumed: ", first->assumptions);
+  for (GkgWarningCount warning = gkg_group_warning(group, NULL); warning.count;
+       warning = gkg_group_warning(group, warning.text)) {
+    gkg_buffer_add_text(&page->line, warning.text);
+    if (warning.count < group.count) {
+      gkg_buffer_printf(&page->line, " (on %zu of them)", warning.count);
+    }
+    write_line(page, 2 * INDENT, GKG_STYLE_WARNING, "warning: ");
   }
 }
 
+/// Shows the largest groups of each verdict.
 static void write_groups(Page *page, const GkgGrouping *fleet) {
-  size_t unshown = fleet->members.count;
+  const GkgDeviceGroup *group = fleet->groups.items;
+  const GkgDeviceGroup *end = group + fleet->groups.count;
   write_heading(page, "Devices");
-  for (size_t i = 0; i < fleet->groups.count && i < MOST_GROUPS; ++i) {
-    write_group(page, fleet->groups.items[i]);
-    unshown -= fleet->groups.items[i].count;
-  }
-  if (unshown) {
-    gkg_output_line(page->out, GKG_STYLE_FAINT,
-                    "%*sand %zu more; --json lists every device", INDENT, "",
-                    unshown);
+  while (group < end) {
+    const GkgVerdict verdict = group->members[0]->verdict;
+    size_t unshown = 0;
+    for (size_t i = 0; group < end && group->members[0]->verdict == verdict;
+         ++i, ++group) {
+      if (i < MOST_GROUPS) {
+        write_group(page, *group);
+      } else {
+        unshown += group->count;
+      }
+    }
+    if (unshown) {
+      gkg_buffer_printf(&page->line, "%zu more; --json lists every device",
+                        unshown);
+      write_with_verdict(page, INDENT, verdict);
+    }
   }
 }
 
 static void add_score(GkgBuffer *line, const char *name, GkgAmount score) {
   const uint64_t hundredths = score.value / (GKG_CERTAIN / 100);
-  gkg_buffer_printf(line, "%s%s ", line->length ? ", " : "", name);
+  gkg_buffer_printf(line, "%s%s", line->length ? ", " : "", name);
   if (score.known) {
-    gkg_buffer_printf(line, "%" PRIu64 ".%02" PRIu64, hundredths / 100,
+    gkg_buffer_printf(line, " %" PRIu64 ".%02" PRIu64, hundredths / 100,
                       hundredths % 100);
-  } else {
-    gkg_buffer_add_text(line, "unknown");
+  }
+}
+
+/// Writes the scores that are known, or else the names of those that are not.
+static void write_scores(Page *page, const GkgReport *report,
+                         const GkgAssessment *assessment, bool known) {
+  if (report->confidence.known == known) {
+    add_score(&page->line, "overall", report->confidence);
+  }
+  for (size_t d = 0; d < GKG_DIMENSION_COUNT; ++d) {
+    if (assessment->scores[d].known == known) {
+      add_score(&page->line, gkg_dimensions[d].name, assessment->scores[d]);
+    }
+  }
+  if (page->line.length) {
+    write_line(page, INDENT, GKG_STYLE_PLAIN, known ? "" : "unknown: ");
   }
 }
 
@@ -187,11 +219,8 @@ static void write_confidence(Page *page, const GkgReport *report) {
     weakest = is_less_sure(other, weakest) ? other : weakest;
   }
   write_heading(page, "Confidence (scores from 0 to 1, not probabilities)");
-  add_score(&page->line, "overall", report->confidence);
-  for (size_t d = 0; d < GKG_DIMENSION_COUNT; ++d) {
-    add_score(&page->line, gkg_dimensions[d].name, weakest->scores[d]);
-  }
-  write_line(page, INDENT, GKG_STYLE_PLAIN, "");
+  write_scores(page, report, weakest, true);
+  write_scores(page, report, weakest, false);
   write_texts(page, INDENT, "against it: ", weakest->penalties);
 }
 

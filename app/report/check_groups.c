@@ -38,8 +38,7 @@ static int compare_likeness(const GkgAssessment *left,
   order = order ? order : gkg_compare_names(one->kind, other->kind);
   order = order ? order : gkg_compare_names(one->profile, other->profile);
   order = order ? order : compare_reasons(left->reasons, right->reasons);
-  order = order ? order : compare_texts(left->assumptions, right->assumptions);
-  return order ? order : compare_texts(left->warnings, right->warnings);
+  return order ? order : compare_texts(left->assumptions, right->assumptions);
 }
 
 static int compare_places(const GkgAssessment *left,
@@ -141,4 +140,19 @@ const GkgReason *gkg_group_reason(GkgDeviceGroup group, size_t index,
     closest = reason->found.value > closest->found.value ? reason : closest;
   }
   return closest;
+}
+
+GkgWarningCount gkg_group_warning(GkgDeviceGroup group, const char *after) {
+  GkgWarningCount first = {0};
+  for (size_t m = 0; m < group.count; ++m) {
+    const GkgTexts warnings = group.members[m]->warnings;
+    for (size_t i = 0; i < warnings.count; ++i) {
+      const char *text = warnings.items[i];
+      const int order = first.count ? strcmp(text, first.text) : -1;
+      if (order <= 0 && (!after || strcmp(text, after) > 0)) {
+        first = (GkgWarningCount){text, order ? 1 : first.count + 1};
+      }
+    }
+  }
+  return first;
 }

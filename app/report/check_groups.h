@@ -4,8 +4,8 @@
 
 #include "actions/check.h"
 
-/// Like devices with the same verdict, kinds of reason, assumptions and
-/// warnings. Their numbers may differ.
+/// Like devices with the same verdict, kinds of reason and assumptions. Their
+/// numbers and warnings may differ.
 typedef struct {
   const GkgAssessment *const *members; ///< In the fleet's order.
   size_t count;
@@ -31,5 +31,14 @@ void gkg_group_add_title(GkgBuffer *text, GkgDeviceGroup group,
 /// `*varies` tells whether others have other numbers.
 const GkgReason *gkg_group_reason(GkgDeviceGroup group, size_t index,
                                   bool *varies);
+
+typedef struct {
+  const char *text;
+  size_t count;
+} GkgWarningCount;
+
+/// The group's first warning in text order after `after`, which may be NULL,
+/// and how many devices have it. Past the last, the count is 0.
+GkgWarningCount gkg_group_warning(GkgDeviceGroup group, const char *after);
 
 #endif

@@ -94,6 +94,19 @@ class ReportTest(CheckTest):
                      "(ProportionalSpeedup)", "--gpus 3"):
             self.assertIn(part, text)
 
+    def test_text_of_a_large_fleet_shows_every_verdict(self):
+        fleet = self.fleet(
+            *(gpu(f"m{i}", model=f"NVIDIA M{i}") for i in range(9)),
+            *(gpu(f"b{i}", f"h{i}", free=i * GIB,
+                  more=f"gpu:utilisation {i * 20}") for i in range(6)),
+            gpu("tiny", total=GIB))
+        text = self.text("feasible", "--memory", "9GiB", *fleet)
+        for part in ("feasible: 3 more; --json", "busy: 6 x NVIDIA X on",
+                     "and 3 more hosts", "(on 2 of them)",
+                     "5 GiB is available now (on the closest of them)",
+                     "infeasible: 1 x NVIDIA X"):
+            self.assertIn(part, text)
+
     def test_sizes_that_differ_never_look_equal(self):
         text = self.text("infeasible", "--memory", f"{80 * GIB + 1}B",
                          *self.fleet(gpu("d")))
@@ -156,7 +169,8 @@ class VerdictTest(CheckTest):
         fleet = self.fleet(gpu("d"), "ex:other a gpu:GPUWorkload ; "
                            "gpu:requiredMemory 1e15 ; gpu:gpuCount 9 .")
         report = self.check("feasible", "--memory", "1GiB", *fleet)
-        self.assertEqual(len(report["devices"]), 1)
+        self.assertEqual((len(report["devices"]), report["warnings"]), (1, []))
+        self.assertIn("pass its file as JOB", self.text("feasible", *fleet))
 
     def test_an_export_of_another_check_misleads_no_later_one(self):
         for job in ([], [EXAMPLES / "solver.ttl"]):

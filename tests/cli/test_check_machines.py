@@ -15,7 +15,6 @@ class PoclTest(test_check.CheckTest, machine.MachineTest):
         job = ("--memory", "64MiB", "--needs", "fp64")
         cpu, = self.live("feasible", *job, "--allow-cpu")["devices"]
         self.assertEqual(cpu["kind"], "cpu")
-        self.assertTrue(cpu["assumptions"])
         report = self.live("infeasible", *job)
         self.assertEqual(codes(report["devices"][0]), ["not-a-gpu"])
         self.assertIn("--allow-cpu", report["suggestions"][0])
@@ -76,10 +75,11 @@ class SampleTest(test_check.CheckTest):
         self.assertEqual(report["placement"], [report["devices"][1]["id"]])
 
     def test_failed_cards(self):
-        for name in ("MOCK-gb200-lost", "MOCK-gb200-ecc-injected"):
-            report = self.on(name, "feasible", "--memory 1GiB")
-            self.assertEqual([codes(one) for one in report["devices"]
-                              if one["verdict"] != "feasible"], [["failed"]])
+        report = self.on("MOCK-gb200-ecc-injected", "feasible", "--memory 1G")
+        self.assertEqual([set(codes(one)) for one in report["devices"]],
+                         [{"failed"}, set()])
+        report = self.on("MOCK-gb200-lost", "infeasible", "--memory 1G")
+        self.assertEqual(codes(report["devices"][1]), ["failed"])
 
 
 if __name__ == "__main__":

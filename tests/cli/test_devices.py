@@ -29,7 +29,7 @@ class DevicesTest(CliTest):
         self.assertEqual(rows, [
             ("node9", None, "gpu", None, None, None, None, "failed"),
             ("node9", "Big", "gpu", 1 << 31, 0, "sm_100", "580.1", "ok"),
-            ("node9", "Big", "mig", None, None, None, None, "ok"),
+            ("node9", "Big", "mig", None, None, "sm_100", None, "ok"),
             ("node9", "Some CPU", "cpu", None, None, None, None, "unknown"),
             ("node10", None, "gpu", None, None, "gfx942", None, "unknown")])
         self.assertEqual(devices[2]["mig_parent"], devices[1]["id"])

@@ -21,7 +21,7 @@ local-memory: 48K
 strict: false
 """
 JSON = """{
-\t"memory": "1.5GiB", "gpus": 2, "nodes": "2", "needs": "fp64, cl_khr_fp16",
+\t"memory": "1.5GiB", "gpus": 2.0, "nodes": "2", "needs": "fp64, cl_khr_fp16",
 \t"kind": "training", "allow-cpu": true, "buffer": "1GB", "work-group": 256,
 \t"local-memory": "48KiB", "strict": false
 }"""
