@@ -111,7 +111,8 @@ static GkgVariable add_aggregate(GkgParser *parser, GkgAggregate aggregate,
   const uint32_t space = parser->spaces.items[parser->spaces.count - 1];
   aggregate.result = gkg_parser_find(parser, space, spelling);
   if (aggregate.result == GKG_NOT_FOUND) {
-    aggregate.result = gkg_scope_hidden(parser, "aggregate");
+    aggregate.result =
+        gkg_scope_hidden(parser, aggregate_names[aggregate.kind]);
     gkg_parser_define(parser, space, spelling, aggregate.result);
     GKG_APPEND(parser, *parser->context.aggregates, aggregate);
   }

@@ -65,6 +65,7 @@ static GkgNode read_iri(GkgParser *parser) {
   } else {
     gkg_buffer_add(iri, text, length);
   }
+  gkg_parser_charge(parser, iri->length);
   if (GKG_PARSER_TRY(parser, gkg_buffer_status(iri, parser->error))) {
     gkg_parser_advance(parser);
   }

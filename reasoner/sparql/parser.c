@@ -4,7 +4,12 @@
 
 #include <stdarg.h>
 
-enum { DEEPEST_NESTING = 128, LONGEST_QUOTE = 40 };
+enum {
+  DEEPEST_NESTING = 128,
+  LONGEST_QUOTE = 40,
+  FREE_EXPANSION = 32 << 20,
+  EXPANSION_PER_BYTE = 64,
+};
 
 bool gkg_parser_note(GkgParser *parser, GkgStatus status) {
   parser->status = status;
@@ -32,6 +37,8 @@ void gkg_parser_fail(GkgParser *parser, size_t offset, const char *help,
 
 /// The usual reason for finding the current token out of place, or NULL.
 static const char *likely_cause(const GkgParser *parser) {
+  static const char modifiers[] =
+      "after the { } come GROUP BY, HAVING, ORDER BY, then LIMIT";
   static const struct {
     const char *token, *help;
   } causes[] = {
@@ -44,8 +51,13 @@ static const char *likely_cause(const GkgParser *parser) {
       {"SELECT", "a subquery stands alone inside its own { }"},
       {"UNION", "both sides of UNION stand inside { }"},
       {"FILTER", "FILTER goes inside the { } of WHERE"},
-      {"GROUP", "after the { } come GROUP BY, HAVING, ORDER BY, then LIMIT"},
-      {"ORDER", "after the { } come GROUP BY, HAVING, ORDER BY, then LIMIT"},
+      {"GROUP", modifiers},
+      {"HAVING", modifiers},
+      {"ORDER", modifiers},
+      {"LIMIT", modifiers},
+      {"OFFSET", modifiers},
+      {"NOT", "write FILTER NOT EXISTS { ... }, or ! before a condition"},
+      {"FROM", "FROM goes before WHERE, and not in a subquery"},
       {"AS", "name a value in brackets: (expression AS ?name)"},
   };
   for (size_t i = 0; i < GKG_COUNT(causes); ++i) {
@@ -86,7 +98,18 @@ static void *check_allocation(GkgParser *parser, void *memory) {
   return memory;
 }
 
+void gkg_parser_charge(GkgParser *parser, size_t size) {
+  parser->expanded += size;
+  if (parser->expanded >
+      FREE_EXPANSION + EXPANSION_PER_BYTE * parser->lexer.length) {
+    gkg_parser_fail(
+        parser, parser->lexer.start, "split the query",
+        "the query is too large once its abbreviations are written out");
+  }
+}
+
 void *gkg_parser_keep(GkgParser *parser, const void *bytes, size_t size) {
+  gkg_parser_charge(parser, size);
   return check_allocation(parser,
                           gkg_arena_copy(&parser->query->arena, bytes, size));
 }

@@ -76,6 +76,7 @@ typedef struct {
   bool plain_triples; ///< Paths are not allowed.
   GkgExprContext context;
 
+  size_t expanded; ///< Bytes that the text has turned into.
   uint32_t depth;  ///< Brackets now open.
   uint32_t height; ///< At least that of the tallest tree in the open chain.
 } GkgParser;
@@ -95,6 +96,10 @@ void gkg_parser_expected(GkgParser *parser, const char *wanted);
 #define GKG_PARSER_TRY(parser, call)                                           \
   ((parser)->status == GKG_OK && gkg_parser_note((parser), (call)))
 bool gkg_parser_note(GkgParser *parser, GkgStatus status);
+
+/// Counts `size` more bytes, and fails if the text expands out of proportion,
+/// as a long path or prefix does when it is repeated many times.
+void gkg_parser_charge(GkgParser *parser, size_t size);
 
 /// A copy in the query's arena, with a NUL after it.
 void *gkg_parser_keep(GkgParser *parser, const void *bytes, size_t size);

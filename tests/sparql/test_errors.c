@@ -57,6 +57,8 @@ static void explains_common_slips(void **state) {
       {"SELECT `WHERE {}", "the variables to select"},
       {"SELECT * {} ORDER BY ?x DESC`", "in brackets", "DESC(?x)"},
       {"SELECT * {} LIMIT 1 `ORDER BY ?x", "the end", "then LIMIT"},
+      {"SELECT * { ?s ?p ?o `LIMIT 1 }", "after a triple", "after the { }"},
+      {"ASK { `NOT EXISTS {} }", "found 'NOT'", "FILTER NOT EXISTS"},
       {"SELECT * {} LIMIT `-1", "a number of rows"},
       {"SELECT * {} LIMIT 1 OFFSET 1 `LIMIT 1", "the end"},
       {"ASK { ?a :p ?b `?b :p ?c }", "'.' or '}' after a triple"},

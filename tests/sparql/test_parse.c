@@ -146,6 +146,11 @@ static void an_aggregate_may_take_the_name_of_its_input(void **state) {
               "1 5 10");
 }
 
+static void having_comes_before_the_names_of_select(void **state) {
+  assert_rows(*state, "SELECT (COUNT(*) AS ?n) {} HAVING(?n = 1)", "");
+  assert_rows(*state, "SELECT (COUNT(*) AS ?n) {} HAVING(COUNT(*) = 1)", "1");
+}
+
 static void takes_any_limit_and_offset(void **state) {
   assert_rows(*state,
               "SELECT * { VALUES ?x { 1 2 3 } } ORDER BY DESC(?x) "
@@ -169,6 +174,7 @@ int main(void) {
       FIXTURE_TEST(a_filter_does_not_end_a_block_of_triples),
       FIXTURE_TEST(computes_a_repeated_aggregate_once),
       FIXTURE_TEST(an_aggregate_may_take_the_name_of_its_input),
+      FIXTURE_TEST(having_comes_before_the_names_of_select),
       FIXTURE_TEST(takes_any_limit_and_offset),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
