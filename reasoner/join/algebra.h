@@ -143,6 +143,9 @@ typedef struct {
   size_t key_count;
   const GkgAggregate *aggregates;
   size_t aggregate_count;
+  /// When grouped, the variables of `where` that * stands for in COUNT.
+  const GkgBinding *named;
+  size_t named_count;
   const GkgExpr *having;        ///< May be NULL.
   const GkgPattern *values;     ///< The trailing VALUES; may be NULL.
   const GkgBinding *projection; ///< With * expanded.

@@ -1,6 +1,7 @@
 #include "join/element.h"
 
 #include "join/formula.h"
+#include "join/rewrite.h"
 
 enum { MOST_TO_SPLIT = 128 };
 
@@ -157,16 +158,10 @@ static GkgStatus list_bindings(const Scope *scope, GkgElement *element) {
   return gkg_cursor_list(cursor, scope->marks, &element->certain);
 }
 
-static GkgStatus add_element(Scope *scope, const GkgPattern *pattern) {
+/// Adds `element`, which has its pattern and flags.
+static GkgStatus add_marked(Scope *scope, GkgElement element) {
   const GkgCursor *cursor = scope->cursor;
-  const bool binds = pattern->kind == GKG_PATTERN_BIND;
-  GkgElement element = {.pattern = pattern,
-                        .strict = binds && scope->required &&
-                                  scope->required[pattern->slot.variable],
-                        .barrier =
-                            (binds || pattern->kind == GKG_PATTERN_FILTER) &&
-                            gkg_expr_is_volatile(pattern->expr),
-                        .known = pattern == cursor->known};
+  const GkgPattern *pattern = element.pattern;
   GKG_NEED(cursor, gkg_cursor_has_room(cursor, scope->out->list.count + 1));
   GKG_TRY(gkg_planner_charge(cursor->planner));
   GKG_TRY(delegate(scope, pattern, &element.required));
@@ -181,58 +176,28 @@ static GkgStatus add_element(Scope *scope, const GkgPattern *pattern) {
   return GKG_PUSH(scope->out->list, cursor->planner->error, element);
 }
 
-/// Whether only the constant itself can pass the comparison `op` with it.
-static bool matches_only_itself(const Scope *scope, GkgOperator op,
-                                const GkgExpr *constant) {
-  if (constant->op != GKG_OP_CONSTANT) {
-    return false;
-  }
-  const GkgTermData *data =
-      gkg_terms_data(scope->cursor->planner->store->terms, constant->term);
-  return op == GKG_OP_SAMETERM || data->kind == GKG_IRI ||
-         data->datatype == GKG_XSD_STRING;
+static GkgStatus add_element(Scope *scope, const GkgPattern *pattern) {
+  const bool binds = pattern->kind == GKG_PATTERN_BIND;
+  const GkgElement element = {
+      .pattern = pattern,
+      .strict =
+          binds && scope->required && scope->required[pattern->slot.variable],
+      .barrier = (binds || pattern->kind == GKG_PATTERN_FILTER) &&
+                 gkg_expr_is_volatile(pattern->expr),
+      .implied = pattern == scope->cursor->known};
+  return add_marked(scope, element);
 }
 
-/// The variable that `expr` compares with a list of terms, if it is always
-/// bound and the comparison is as good as a join with them; else NULL.
-static const GkgExpr *listed_variable(const Scope *scope, const GkgExpr *expr) {
-  if (expr->op != GKG_OP_EQUAL && expr->op != GKG_OP_SAMETERM &&
-      expr->op != GKG_OP_IN) {
-    return NULL;
-  }
-  const size_t at =
-      expr->op != GKG_OP_IN && expr->arguments[0]->op == GKG_OP_CONSTANT;
-  const GkgExpr *variable = expr->arguments[at];
-  bool listed =
-      variable->op == GKG_OP_VARIABLE && scope->certain[variable->variable];
-  for (size_t i = 0; listed && i < expr->count; ++i) {
-    listed =
-        i == at || matches_only_itself(scope, expr->op, expr->arguments[i]);
-  }
-  return listed ? variable : NULL;
-}
-
-/// Adds a filter's list of terms as VALUES, from which an index can be used.
-static GkgStatus add_list(Scope *scope, const GkgExpr *expr,
-                          const GkgExpr *variable) {
-  const GkgCursor *cursor = scope->cursor;
-  GkgPattern *values = GKG_KEPT(cursor, GkgPattern, 1);
-  GkgTable *table = GKG_KEPT(cursor, GkgTable, 1);
-  GkgTerm *cells = GKG_KEPT(cursor, GkgTerm, expr->count);
-  GKG_NEED(cursor, values && table && cells);
-  GkgTuples terms = {.width = 1};
-  GkgStatus status = GKG_OK;
-  for (size_t i = 0; i < expr->count && status == GKG_OK; ++i) {
-    const GkgTerm *term = &expr->arguments[i]->term;
-    if (expr->arguments[i] != variable && !gkg_tuples_has(&terms, term)) {
-      cells[terms.count] = *term;
-      status = gkg_tuples_add(&terms, term, NULL, cursor->planner->error);
+static GkgStatus add_copies(Scope *scope, const GkgExpr *filter) {
+  for (int target = 0; target < 2; ++target) {
+    const GkgPattern *bind = NULL;
+    GKG_TRY(gkg_rewrite_as_copy(scope->cursor, filter, target, scope->certain,
+                                scope->out, &bind));
+    if (bind) {
+      GKG_TRY(add_marked(scope, (GkgElement){bind, .implied = true}));
     }
   }
-  *table = (GkgTable){&variable->variable, 1, cells, terms.count};
-  *values = (GkgPattern){.kind = GKG_PATTERN_VALUES, .table = table};
-  gkg_tuples_free(&terms);
-  return status == GKG_OK ? add_element(scope, values) : status;
+  return GKG_OK;
 }
 
 /// Adds each side of && as a filter of its own, while the group is small.
@@ -244,10 +209,12 @@ static GkgStatus add_filter(Scope *scope, const GkgExpr *expr) {
     }
     return GKG_OK;
   }
-  const GkgExpr *variable = listed_variable(scope, expr);
-  if (variable) {
-    return add_list(scope, expr, variable);
+  const GkgPattern *values = NULL;
+  GKG_TRY(gkg_rewrite_as_values(scope->cursor, expr, scope->certain, &values));
+  if (values) {
+    return add_element(scope, values);
   }
+  GKG_TRY(add_copies(scope, expr));
   GkgPattern *filter = GKG_KEPT(scope->cursor, GkgPattern, 1);
   GKG_NEED(scope->cursor, filter);
   *filter = (GkgPattern){.kind = GKG_PATTERN_FILTER, .expr = expr};
@@ -333,9 +300,9 @@ GkgStatus gkg_elements_collect(const GkgCursor *cursor, const GkgPattern *group,
 }
 
 bool gkg_element_is_settled(const GkgElement *element, const GkgState *state) {
-  bool settled = element->known;
-  for (size_t i = 0; settled && i < element->certain.count; ++i) {
-    settled = state[element->certain.items[i]] >= GKG_BOUND;
+  bool settled = element->implied;
+  for (size_t i = 0; settled && i < element->possible.count; ++i) {
+    settled = state[element->possible.items[i]] >= GKG_BOUND;
   }
   return settled;
 }

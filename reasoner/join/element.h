@@ -22,7 +22,7 @@ typedef struct {
   const bool *required; ///< As in GkgCursor.
   bool strict;          ///< A BIND that must succeed.
   bool barrier;         ///< Random, and so not to be moved.
-  bool known;           ///< The caller knows that it holds.
+  bool implied;         ///< Known to hold, so of use only for what it binds.
 } GkgElement;
 
 typedef struct {
@@ -37,7 +37,7 @@ GKG_NODISCARD GkgStatus gkg_elements_collect(const GkgCursor *cursor,
                                              bool condition,
                                              GkgElements *elements);
 
-/// Whether the element is a triple known to hold, with nothing left to bind.
+/// Whether the element is implied and has nothing left to bind.
 bool gkg_element_is_settled(const GkgElement *element, const GkgState *state);
 
 typedef struct {

@@ -43,7 +43,11 @@ GKG_NODISCARD GkgStatus gkg_expr_holds(const GkgExprScope *scope,
 /// Whether GKG_OP_CALL knows the function.
 bool gkg_expr_knows(GkgTerm function);
 
-/// ORDER BY's order, made total: 0 only for the same term. GKG_ANY is least.
+/// ORDER BY's order, in which 1 and 1.0 tie. GKG_ANY is least.
+int gkg_expr_order_by_value(GkgEvaluator *evaluator, GkgTerm left,
+                            GkgTerm right);
+
+/// The same order made total: 0 only for the same term.
 int gkg_expr_order(GkgEvaluator *evaluator, GkgTerm left, GkgTerm right);
 
 #endif

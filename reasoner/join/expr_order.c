@@ -40,7 +40,7 @@ static int order_values(const GkgTerms *terms, GkgTerm left, GkgTerm right) {
   case GKG_VALUE_BOOLEAN:
     return a.truth - b.truth;
   default:
-    return 0;
+    return gkg_terms_compare(terms, left, right);
   }
 }
 
@@ -86,22 +86,27 @@ static int order_keys(GkgEvaluator *evaluator, GkgTerm left, GkgTerm right) {
   return (a > b) - (a < b);
 }
 
-int gkg_expr_order(GkgEvaluator *evaluator, GkgTerm left, GkgTerm right) {
+int gkg_expr_order_by_value(GkgEvaluator *evaluator, GkgTerm left,
+                            GkgTerm right) {
   if (left == right) {
     return 0;
   }
   const GkgTermData *a = gkg_terms_data(evaluator->terms, left);
   const GkgTermData *b = gkg_terms_data(evaluator->terms, right);
-  int order = 0;
   if (a->is_integer && b->is_integer) {
-    order = (a->integer > b->integer) - (a->integer < b->integer);
-  } else if (a->kind != b->kind || a->datatype != b->datatype ||
-             (a->kind == GKG_LITERAL && a->datatype != GKG_XSD_STRING)) {
-    if ((a->datatype == GKG_XSD_DATE_TIME) ==
-        (b->datatype == GKG_XSD_DATE_TIME)) {
-      order = order_keys(evaluator, left, right);
-    }
-    order = order ? order : order_values(evaluator->terms, left, right);
+    return (a->integer > b->integer) - (a->integer < b->integer);
   }
+  if (a->kind == b->kind && a->datatype == b->datatype &&
+      (a->kind != GKG_LITERAL || a->datatype == GKG_XSD_STRING)) {
+    return gkg_terms_compare(evaluator->terms, left, right);
+  }
+  const bool comparable_keys =
+      (a->datatype == GKG_XSD_DATE_TIME) == (b->datatype == GKG_XSD_DATE_TIME);
+  const int order = comparable_keys ? order_keys(evaluator, left, right) : 0;
+  return order ? order : order_values(evaluator->terms, left, right);
+}
+
+int gkg_expr_order(GkgEvaluator *evaluator, GkgTerm left, GkgTerm right) {
+  const int order = gkg_expr_order_by_value(evaluator, left, right);
   return order ? order : gkg_terms_compare(evaluator->terms, left, right);
 }

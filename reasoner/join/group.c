@@ -68,11 +68,12 @@ static GkgStatus plan_minus(GkgCursor *cursor, const GkgElement *element) {
 static GkgStatus plan_element(GkgCursor *cursor, const GkgElements *elements,
                               const GkgElement *element) {
   const GkgPattern *pattern = element->pattern;
+  if (gkg_element_is_settled(element, cursor->state)) {
+    return GKG_OK;
+  }
   switch (pattern->kind) {
   case GKG_PATTERN_TRIPLE:
-    return gkg_element_is_settled(element, cursor->state)
-               ? GKG_OK
-               : gkg_plan_triple(cursor, pattern);
+    return gkg_plan_triple(cursor, pattern);
   case GKG_PATTERN_PATH:
     return gkg_plan_path(cursor, pattern, is_anchored(elements, pattern));
   case GKG_PATTERN_GROUP:

@@ -6,7 +6,6 @@ enum { LEAST_SPARE_ROWS = 64 };
 typedef struct {
   GkgStep step;
   const GkgSelect *select;
-  const GkgTerms *terms;
   GkgStep *body;
   GkgFormula *keys;
   GkgVariables projected;
@@ -33,13 +32,11 @@ static inline bool precedes(const Sort *self, const GkgRun *run,
     if (left[i] == right[i]) {
       continue;
     }
-    const GkgTermData *a = gkg_terms_data(self->terms, left[i]);
-    const GkgTermData *b = gkg_terms_data(self->terms, right[i]);
-    const bool less =
-        a->is_integer && b->is_integer && a->integer != b->integer
-            ? a->integer < b->integer
-            : gkg_expr_order(run->evaluator, left[i], right[i]) < 0;
-    return less != self->select->order[i].descending;
+    const int order =
+        gkg_expr_order_by_value(run->evaluator, left[i], right[i]);
+    if (order) {
+      return (order < 0) != self->select->order[i].descending;
+    }
   }
   return false;
 }
@@ -139,7 +136,6 @@ GkgStatus gkg_plan_sort(GkgCursor *cursor, const GkgSelect *select,
   GKG_NEED(cursor, self);
   self->step.release = release_sort;
   self->select = select;
-  self->terms = cursor->planner->store->terms;
   self->projected = projected;
   self->width = select->order_count + projected.count;
   if (select->distinct ||

@@ -79,6 +79,23 @@ static void constants_in_filters_and_values_are_looked_up(void **state) {
                "7 | 8", 5);
 }
 
+static void an_equality_of_variables_is_a_join(void **state) {
+  add_fleet(*state);
+  assert_cheap(
+      *state,
+      "SELECT (COUNT(*) AS ?n) { ?g :name ?a . ?h :name ?b FILTER(?a = ?b) }",
+      "250", 1000);
+  assert_cheap(*state,
+               "SELECT (COUNT(?c) AS ?n) { ?h a :Host OPTIONAL { ?c :host ?g "
+               "FILTER(?g = ?h) } }",
+               "2000", 5000);
+  world_add(*state, ":x :name 1 . :y :name 1.0 .");
+  assert_answer(
+      *state,
+      "SELECT ?g ?h { ?g :name ?a . ?h :name ?b FILTER(?a = ?b && ?g != ?h) }",
+      ":x :y | :y :x");
+}
+
 static void a_subquery_is_computed_once_for_many_rows(void **state) {
   add_fleet(*state);
   assert_cheap(*state,
@@ -201,6 +218,7 @@ int main(void) {
       world_test(written_order_changes_neither_answers_nor_work),
       world_test(a_selective_triple_moves_ahead_of_the_rest),
       world_test(constants_in_filters_and_values_are_looked_up),
+      world_test(an_equality_of_variables_is_a_join),
       world_test(a_subquery_is_computed_once_for_many_rows),
       world_test(the_description_lists_steps_with_estimates),
       world_test(a_long_join_runs_and_a_longer_one_is_refused),

@@ -85,9 +85,13 @@ static Scope put_group(Maker *maker, int depth);
 static void put_test(Maker *maker, int depth) {
   const unsigned kind = roll(maker, depth ? 7 : 4);
   put(maker, "(");
-  if (kind < 2) {
+  if (kind < 2 && !roll(maker, 5)) {
+    PUT_ONE_OF(maker, "?a IN (:n0, :n1,", "sameTerm(?a,", "sameTerm(?b,");
     put_term(maker);
-    PUT_ONE_OF(maker, "=", "!=", "!=", "<", ">=");
+    put(maker, ")");
+  } else if (kind < 2) {
+    put_term(maker);
+    PUT_ONE_OF(maker, "=", "=", "!=", "!=", "<", ">=");
     put_term(maker);
   } else if (kind < 4) {
     PUT_ONE_OF(maker, "BOUND(", "!BOUND(");
