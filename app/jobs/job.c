@@ -118,9 +118,15 @@ uint64_t gkg_job_number(const GkgJob *job, GkgJobOptionId option,
   return setting ? setting->value.number : otherwise;
 }
 
+uint64_t gkg_job_gpus(const GkgJob *job) {
+  return gkg_job_number(job, GKG_JOB_GPUS,
+                        gkg_job_number(job, GKG_JOB_TP, 1) *
+                            gkg_job_number(job, GKG_JOB_PP, 1));
+}
+
 GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error) {
   const GkgSetting *nodes = gkg_job_find(job, GKG_JOB_NODES);
-  const uint64_t gpus = gkg_job_number(job, GKG_JOB_GPUS, 1);
+  const uint64_t gpus = gkg_job_gpus(job);
   if (!nodes || nodes->value.number <= gpus) {
     return GKG_OK;
   }
@@ -152,7 +158,9 @@ static void visit_settings(const GkgJob *job, Visitor visit, void *context) {
 
 static void add_to_name(void *iri, const GkgSetting *setting) {
   gkg_buffer_printf(iri, ":%s=", gkg_job_option_table[setting->option].name);
-  if (setting->value.word) {
+  if (setting->option == GKG_JOB_MODEL) {
+    gkg_name_resource(iri, "model", setting->value.word, NULL);
+  } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {
     gkg_name_resource(iri, "need", setting->value.iri, NULL);
@@ -180,6 +188,8 @@ static void emit_setting(void *context, const GkgSetting *setting) {
   out->call = setting->flag;
   if (option->type == GKG_TAKES_SWITCH) {
     gkg_emit_boolean(out, iri, option->property, value->number != 0);
+  } else if (option->type == GKG_TAKES_FRACTION) {
+    gkg_emit_decimal(out, iri, option->property, (int64_t)value->number);
   } else if (value->iri) {
     gkg_emit_iri(out, iri, option->property, value->iri);
   } else if (option->type == GKG_TAKES_NEEDS) {

@@ -15,6 +15,9 @@ typedef struct {
   GkgJobValue value;
   uint32_t line;    ///< In the file.
   const char *flag; ///< Or as it was given, such as "--memory 24GiB".
+  /// It was found in a command that the job runs, not told to gpukg. Such a
+  /// model may be absent, and such an option may have no model to apply to.
+  bool recognised;
 } GkgSetting;
 
 typedef GKG_VECTOR(GkgSetting) GkgSettings;
@@ -50,6 +53,9 @@ const GkgSetting *gkg_job_find(const GkgJob *job, GkgJobOptionId option);
 /// The option's number, or `otherwise` if it is not set.
 uint64_t gkg_job_number(const GkgJob *job, GkgJobOptionId option,
                         uint64_t otherwise);
+
+/// The devices in all: as stated, or else tp times pp.
+uint64_t gkg_job_gpus(const GkgJob *job);
 
 /// Refuses options that contradict each other.
 GKG_NODISCARD GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error);

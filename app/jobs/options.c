@@ -3,6 +3,7 @@
 #include "common/emit.h"
 #include "common/nearest.h"
 #include "common/size.h"
+#include "jobs/model_options.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -29,15 +30,48 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "Local memory that one OpenCL work-group uses"},
     {"strict", GKG_TAKES_SWITCH, GPU("strict"), NULL,
      "Say unknown where the answer would rest on an assumption"},
+    {"model", GKG_TAKES_PATH, GPU("modelPath"), "PATH",
+     "A Hugging Face config.json or model folder, or a safetensors or GGUF "
+     "file. Weights are never read"},
+    {"engine", GKG_TAKES_ENGINE, GPU("inferenceEngine"), "NAME",
+     "vllm, llama.cpp or transformers (default: transformers, and llama.cpp "
+     "for GGUF)"},
+    {"dtype", GKG_TAKES_DTYPE, GPU("dtype"), "TYPE",
+     "fp32, bf16, fp16, or any --quantization (default: the model's)"},
+    {"quantization", GKG_TAKES_QUANTISATION, GPU("weightFormat"), "TYPE",
+     "fp8, int8, int4, awq, gptq, nf4, mxfp4, nvfp4, or a GGUF type such as "
+     "q4_k_m (default: the model's)"},
+    {"kv-dtype", GKG_TAKES_KV_DTYPE, GPU("kvDtype"), "TYPE",
+     "The KV cache's type, such as fp8 or q8_0"},
+    {"context", GKG_TAKES_COUNT, GPU("contextLength"), "N",
+     "Tokens in a sequence, prompt and output together (default: 4096, and the "
+     "model's limit under vLLM)"},
+    {"batch", GKG_TAKES_COUNT, GPU("batchSize"), "N",
+     "Sequences of that length at once; for training, on each device (default: "
+     "1)"},
+    {"tp", GKG_TAKES_COUNT, GPU("tensorParallel"), "N",
+     "Tensor parallel size. --gpus defaults to tp times pp"},
+    {"pp", GKG_TAKES_COUNT, GPU("pipelineParallel"), "N", "Pipeline stages"},
+    {"memory-fraction", GKG_TAKES_FRACTION, GPU("memoryFraction"), "F",
+     "The share of a device that vLLM takes (default: 0.9)"},
+    {"max-num-seqs", GKG_TAKES_COUNT, GPU("sequenceLimit"), "N",
+     "vLLM's option of that name, which narrows its overhead"},
+    {"train", GKG_TAKES_METHOD, GPU("trainingMethod"), "METHOD",
+     "Train the model: full, lora or qlora"},
+    {"optimizer", GKG_TAKES_OPTIMISER, GPU("optimiser"), "NAME",
+     "adamw (the default), adamw-bf16, adamw-mixed, adamw-8bit, "
+     "paged-adamw-8bit, adafactor, sgd or offload"},
+    {"zero", GKG_TAKES_STAGE, GPU("zeroStage"), "STAGE",
+     "ZeRO stage 0 to 3; FSDP's full sharding is 3 (default: 0)"},
+    {"checkpointing", GKG_TAKES_SWITCH, GPU("checkpointing"), NULL,
+     "Recompute activations in the backward pass"},
+    {"lora-rank", GKG_TAKES_COUNT, GPU("loraRank"), "N",
+     "The rank of the adapters (default: 16)"},
 };
 
 static const char *const reserved[] = {
-    "archs",     "batch", "bytes",    "checkpointing",
-    "context",   "cuda",  "deadline", "dtype",
-    "engine",    "flops", "kernel",   "library",
-    "model",     "pp",    "tp",       "memory-fraction",
-    "optimizer", "train", "transfer", "serial-fraction",
-    "zero"};
+    "archs",  "bytes",   "cuda",     "deadline",       "flops",
+    "kernel", "library", "transfer", "serial-fraction"};
 
 static const GkgJobValue capabilities[] = {
     {0, "fp64", GPU("FP64")},
@@ -142,6 +176,16 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
     return parse_count(text, &value->number, error);
   case GKG_TAKES_SWITCH:
     return choose(switches, text, "true or false", value, error);
+  case GKG_TAKES_PATH:
+  case GKG_TAKES_ENGINE:
+  case GKG_TAKES_DTYPE:
+  case GKG_TAKES_QUANTISATION:
+  case GKG_TAKES_KV_DTYPE:
+  case GKG_TAKES_FRACTION:
+  case GKG_TAKES_METHOD:
+  case GKG_TAKES_OPTIMISER:
+  case GKG_TAKES_STAGE:
+    return gkg_model_value_parse(type, text, value, error);
   case GKG_TAKES_KIND:
     return choose(kinds, text, "training, inference, scientific or tensor",
                   value, error);

@@ -115,8 +115,8 @@ static GkgStatus check_single(const GkgJob *job, const GkgSetting *earlier,
       gkg_settings_find(&job->file.settings, earlier->option);
   if (earlier->option == GKG_JOB_NEEDS ||
       (later->value.number == earlier->value.number &&
-       (earlier->option != GKG_JOB_KIND ||
-        later->value.word == earlier->value.word))) {
+       (!later->value.word || !earlier->value.word ||
+        strcmp(later->value.word, earlier->value.word) == 0))) {
     return GKG_OK;
   }
   gkg_error_set(error, GKG_BAD_INPUT, "%s is given twice, first on line %u",

@@ -95,7 +95,7 @@ class JobTest(test_check.CheckTest):
                 ("--nodes 2", "leaves a host without a device"),
                 ("--needs fp64,fp65", '"fp65" is not fp64, fp16'),
                 ("--kind trainig", "did you mean training?"),
-                ("--model config.json", "not in this version"),
+                ("--flops 1e12", "not in this version"),
                 ("--cuda 12.4", "not in this version"),
                 ("absent.yaml", "absent.yaml")]:
             with self.subTest(flags):
@@ -113,7 +113,7 @@ class JobTest(test_check.CheckTest):
         self.bad("j.yaml", "gpus: [1]\n", "cannot be a list")
         self.bad("j.yaml", "needs:\n- fp64\n- fp3\n", "j.yaml:3", '"fp3"')
         self.bad("j.yaml", "strict: maybe\n", "true or false")
-        self.bad("j.yaml", "model: llama\n", "not in this version")
+        self.bad("j.yaml", "flops: 1000\n", "not in this version")
         self.bad("j.yaml", "gpus: 1\n---\ngpus: 2\n", "j.yaml:3", "one job")
         self.bad("j.yaml", "# to do\n", "no job in it")
         self.bad("j.yaml", "memory=24GiB\n", "not a job")

@@ -81,7 +81,6 @@ class UsageTest(CliTest):
         saying = "not in this version"
         self.refused("serve", saying=saying)
         self.refused("devices", "--store", "fleet.db", saying=saying)
-        self.refused("check", "--model", "config.json", saying=saying)
         self.refused("probe", "--bench", saying=saying)
         for name in ("GPUKG_STORE", "GPUKG_SERVER"):
             self.refused(*ASK, env={name: "x"}, saying=[name, saying])
