@@ -24,3 +24,6 @@ if(GPUKG_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# A saved graph is tied to the build that wrote it through this id.
+add_link_options(-Wl,--build-id)

@@ -35,8 +35,8 @@ GkgStatus gkg_graph_explain(GkgGraph *graph, GkgTriple pattern,
   if (!made) {
     return GKG_OUT_OF_MEMORY(error);
   }
-  GkgExplainer explainer = {&graph->support, &graph->factors, &made->arena,
-                            error, .shown = {.width = 3}};
+  GkgExplainer explainer = {&graph->scores.support, &graph->scores.factors,
+                            &made->arena, error, .shown = {.width = 3}};
   graph->engine.budget = gkg_budget_start(graph->limits);
   const GkgStatus status =
       choice.first.subject
@@ -66,14 +66,14 @@ void gkg_proof_free(GkgProof *proof) {
 GkgStatus gkg_graph_confidence(GkgGraph *graph, GkgTriple triple,
                                uint32_t *confidence, GkgError *error) {
   *confidence = 0;
-  GKG_TRY(gkg_graph_reason(graph, error));
+  GKG_TRY(gkg_graph_ready(graph, triple, error));
   if (!gkg_store_has(graph->engine.store, triple, GKG_VIEW_NOW)) {
     return GKG_OK;
   }
   uint32_t at = 0;
   graph->engine.budget = gkg_budget_start(graph->limits);
-  GKG_TRY(gkg_support_settle(&graph->support, triple, &at, error));
-  const GkgSupported *fact = &graph->support.facts.items[at];
+  GKG_TRY(gkg_support_settle(&graph->scores.support, triple, &at, error));
+  const GkgSupported *fact = &graph->scores.support.facts.items[at];
   // A score is itself the measure of confidence, and has no argument.
   *confidence =
       fact->best == GKG_NOT_FOUND ? GKG_CERTAIN : fact->value[GKG_CONFIDENCE];

@@ -34,7 +34,7 @@ static GkgStatus without_stop(GkgStatus status) {
 
 GkgStatus gkg_graph_match(GkgGraph *graph, GkgTriple pattern, GkgFacts which,
                           GkgTripleSink sink, void *context, GkgError *error) {
-  GKG_TRY(gkg_graph_reason(graph, error));
+  GKG_TRY(gkg_graph_ready(graph, pattern, error));
   Filter filter = {&graph->engine, which, sink, context, error};
   const bool all = which == GKG_FACTS_ALL;
   return without_stop(gkg_store_scan(
@@ -81,7 +81,7 @@ static GkgStatus count_one(void *count, GkgTriple triple) {
 
 GkgStatus gkg_graph_count(GkgGraph *graph, GkgFacts which, uint64_t *count,
                           GkgError *error) {
-  GKG_TRY(gkg_graph_reason(graph, error));
+  GKG_TRY(gkg_graph_ready(graph, (GkgTriple){0}, error));
   const GkgStore *store = graph->engine.store;
   *count = 0;
   // In a bare graph the given rows are exactly the asserted ones.

@@ -8,7 +8,7 @@ GkgGraph *gkg_graph_new(const GkgGraphOptions *options) {
     gkg_graph_free(graph);
     return NULL;
   }
-  gkg_support_reset(&graph->support, &graph->engine);
+  gkg_scores_reset(&graph->scores, &graph->engine);
   graph->engine.note = chosen.note;
   graph->engine.note_context = chosen.context;
   graph->limits = chosen.limits;
@@ -17,15 +17,15 @@ GkgGraph *gkg_graph_new(const GkgGraphOptions *options) {
 
 void gkg_graph_free(GkgGraph *graph) {
   if (graph) {
-    gkg_support_reset(&graph->support, NULL);
+    gkg_scores_reset(&graph->scores, NULL);
     gkg_engine_release(&graph->engine);
-    free(graph->factors.items);
     free(graph);
   }
 }
 
 void gkg_graph_set_time(GkgGraph *graph, int64_t as_of) {
-  gkg_ageing_set_time(&graph->engine, as_of);
+  gkg_ageing_set_time(&graph->engine, as_of,
+                      graph->scores.support.facts.count > 0);
 }
 
 GkgStatus gkg_graph_reason(GkgGraph *graph, GkgError *error) {
@@ -35,12 +35,19 @@ GkgStatus gkg_graph_reason(GkgGraph *graph, GkgError *error) {
   }
   bool rebuilt = false;
   engine->budget = gkg_budget_start(graph->limits);
-  engine->tracking = graph->factors.count || graph->support.facts.count;
+  engine->tracking =
+      graph->scores.nodes.count || graph->scores.support.facts.count;
   GKG_TRY(gkg_engine_update(engine, &rebuilt, error));
-  const GkgStatus status =
-      gkg_scores_update(&graph->support, &graph->factors, rebuilt, error);
-  engine->started = status == GKG_OK;
-  return status;
+  return gkg_scores_follow(&graph->scores, rebuilt, error);
+}
+
+GkgStatus gkg_graph_ready(GkgGraph *graph, GkgTriple pattern, GkgError *error) {
+  GKG_TRY(gkg_graph_reason(graph, error));
+  if (!gkg_scores_pending(&graph->scores, pattern.predicate)) {
+    return GKG_OK;
+  }
+  graph->engine.budget = gkg_budget_start(graph->limits);
+  return gkg_scores_provide(&graph->scores, pattern.subject, error);
 }
 
 GkgStatus gkg_graph_term(GkgGraph *graph, GkgNode node, GkgTerm *term,

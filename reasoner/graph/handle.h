@@ -8,10 +8,14 @@
 
 struct GkgGraph {
   GkgEngine engine;
-  GkgSupport support;
-  GkgFactors factors;
+  GkgScores scores;
   GkgLimits limits;
 };
+
+/// Reasons, and makes sure that the store has every score that could match
+/// `pattern`.
+GKG_NODISCARD GkgStatus gkg_graph_ready(GkgGraph *graph, GkgTriple pattern,
+                                        GkgError *error);
 
 /// Fails unless every term of `triple` is one of the graph's, or GKG_ANY.
 GKG_NODISCARD GkgStatus gkg_graph_check_terms(const GkgGraph *graph,

@@ -1,6 +1,7 @@
 // SPARQL over the graph.
 #include "graph/handle.h"
 
+#include "infer/visit.h"
 #include "io/write.h"
 #include "sparql/query.h"
 
@@ -10,6 +11,37 @@ GkgStatus gkg_graph_parse(GkgGraph *graph, const char *text, const char *name,
                               gkg_prefix_list_view(&graph->engine.prefixes)};
   *query = NULL;
   return gkg_query_parse(graph->engine.terms, &input, query, error);
+}
+
+static bool path_reads_scores(const GkgScores *scores, const GkgPath *path) {
+  if (!path->left) {
+    return gkg_scores_pending(
+        scores, path->kind == GKG_PATH_LINK ? path->predicate : GKG_ANY);
+  }
+  // An empty path matches every term in the graph, scores among them.
+  return (path->kind == GKG_PATH_ZERO_OR_ONE ||
+          path->kind == GKG_PATH_ZERO_OR_MORE) ||
+         path_reads_scores(scores, path->left) ||
+         (path->right && path_reads_scores(scores, path->right));
+}
+
+static GkgStatus stop_at_scores(void *scores, const GkgPattern *pattern) {
+  const bool reads =
+      pattern->kind == GKG_PATTERN_PATH
+          ? path_reads_scores(scores, pattern->path)
+          : pattern->kind == GKG_PATTERN_TRIPLE &&
+                gkg_scores_pending(scores, pattern->atom.slots[1].term);
+  return reads ? GKG_STOP : GKG_OK;
+}
+
+static GkgStatus ready_for(GkgGraph *graph, const GkgQuery *query,
+                           GkgError *error) {
+  const GkgVisitor visitor = {stop_at_scores, NULL, &graph->scores};
+  GKG_TRY(gkg_graph_reason(graph, error));
+  return query->form == GKG_FORM_DESCRIBE ||
+                 gkg_visit_pattern(&visitor, query->root) == GKG_STOP
+             ? gkg_graph_ready(graph, (GkgTriple){0}, error)
+             : GKG_OK;
 }
 
 static GkgStatus write_graph(GkgGraph *graph, const GkgQuery *query,
@@ -39,7 +71,7 @@ static GkgStatus answer(GkgGraph *graph, const GkgQuery *query,
                         GkgError *error) {
   GkgStore *store = graph->engine.store;
   const GkgQueryRun run = {graph->limits, request->now};
-  GKG_TRY(gkg_graph_reason(graph, error));
+  GKG_TRY(ready_for(graph, query, error));
   if (request->plan_only) {
     return gkg_query_plan(store, query, stream, error);
   }
@@ -71,7 +103,7 @@ GkgStatus gkg_graph_select(GkgGraph *graph, const char *text,
     status = GKG_FAIL(error, GKG_BAD_INPUT, "this is not a SELECT query");
   }
   if (status == GKG_OK) {
-    status = gkg_graph_reason(graph, error);
+    status = ready_for(graph, query, error);
   }
   if (status == GKG_OK) {
     status =

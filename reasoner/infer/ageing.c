@@ -93,28 +93,74 @@ static GkgStatus mark(void *engine, const GkgQuad *quad) {
   return GKG_OK;
 }
 
-void gkg_ageing_set_time(GkgEngine *engine, int64_t as_of) {
-  GkgAgeing *ageing = &engine->ageing;
-  const bool moved = ageing->as_of != as_of;
-  engine->started = engine->started && ageing->timed;
-  ageing->timed = true;
-  ageing->as_of = as_of;
-  for (uint32_t i = 0; moved && engine->started && i < ageing->properties.count;
-       ++i) {
-    const GkgTriple readings = {0, *gkg_tuples_at(&ageing->properties, i), 0};
-    GkgError ignored;
-    if (gkg_quads_scan(&engine->store->quads, readings, GKG_ANY, mark, engine,
-                       &ignored) != GKG_OK) {
-      engine->started = false;
-    }
-  }
-}
-
 static GkgStatus mark_reading(void *context, const GkgQuad *quad) {
   GkgEngine *engine = context;
   return gkg_ageing_applies(&engine->ageing, quad->triple.predicate)
              ? mark(engine, quad)
              : GKG_OK;
+}
+
+/// A move of the time, in either direction.
+typedef struct {
+  GkgEngine *engine;
+  int64_t earlier, later;
+  bool fading;
+  GkgError error;
+} Passage;
+
+/// Marks the readings that match, if the passage bears on their time.
+static GkgStatus pass(Passage *passage, int64_t observed_at, GkgTerm subject,
+                      GkgTerm graph) {
+  GkgEngine *engine = passage->engine;
+  const __int128_t least_age = (__int128_t)passage->earlier - observed_at;
+  const __int128_t most_age = (__int128_t)passage->later - observed_at;
+  for (size_t i = 0; i < engine->ageing.lifetimes.count; ++i) {
+    const GkgLifetime lifetime = engine->ageing.lifetimes.items[i];
+    if (least_age < lifetime.expiry_seconds &&
+        (most_age >= lifetime.expiry_seconds ||
+         (passage->fading && most_age > lifetime.fresh_seconds))) {
+      return gkg_quads_scan(&engine->store->quads, (GkgTriple){subject, 0, 0},
+                            graph, mark_reading, engine, &passage->error);
+    }
+  }
+  return GKG_OK;
+}
+
+static GkgStatus pass_subject(void *context, const GkgQuad *quad) {
+  Passage *passage = context;
+  const GkgTermData *time =
+      gkg_terms_data(passage->engine->terms, quad->triple.object);
+  int64_t observed_at = 0;
+  // A time that cannot be read has been refused, if any reading rests on it.
+  return gkg_time_parse(time->text, time->length, &observed_at)
+             ? pass(passage, observed_at, quad->triple.subject, quad->graph)
+             : GKG_OK;
+}
+
+static GkgStatus pass_all(Passage *passage) {
+  GkgEngine *engine = passage->engine;
+  for (size_t i = 0; i < engine->sources.infos.count; ++i) {
+    const GkgSourceInfo *source = &engine->sources.infos.items[i];
+    if (source->observed_at) {
+      GKG_TRY(pass(passage, source->observed_at, GKG_ANY, source->graph));
+    }
+  }
+  return gkg_quads_scan(&engine->store->quads,
+                        (GkgTriple){0, GKG_GKG_OBSERVED_AT, 0}, GKG_ANY,
+                        pass_subject, passage, &passage->error);
+}
+
+void gkg_ageing_set_time(GkgEngine *engine, int64_t as_of, bool fading) {
+  GkgAgeing *ageing = &engine->ageing;
+  const int64_t before = ageing->as_of;
+  Passage passage = {engine, before < as_of ? before : as_of,
+                     before < as_of ? as_of : before, fading};
+  // Where the changes cannot be listed, starting over is still right.
+  const bool followed = engine->started && ageing->timed &&
+                        (before == as_of || pass_all(&passage) == GKG_OK);
+  engine->started = engine->started && followed;
+  ageing->timed = true;
+  ageing->as_of = as_of;
 }
 
 GkgStatus gkg_ageing_spread(GkgEngine *engine, GkgError *error) {

@@ -23,8 +23,9 @@ void gkg_ageing_reset(GkgAgeing *ageing);
 /// Reads each property's gkg:freshFor and gkg:expiresAfter.
 GKG_NODISCARD GkgStatus gkg_ageing_load(GkgEngine *engine, GkgError *error);
 
-/// Moves the time, and marks every reading as changed.
-void gkg_ageing_set_time(GkgEngine *engine, int64_t as_of);
+/// Moves the time, and marks as changed the readings that expire or come back.
+/// With `fading`, it also marks those whose freshness changes.
+void gkg_ageing_set_time(GkgEngine *engine, int64_t as_of, bool fading);
 
 /// Marks as changed the assertions whose time or trust has changed.
 GKG_NODISCARD GkgStatus gkg_ageing_spread(GkgEngine *engine, GkgError *error);

@@ -50,6 +50,29 @@ GkgRun gkg_engine_run(GkgEngine *engine, GkgView view, GkgError *error) {
                   .error = error};
 }
 
+/// Orders the clauses, once the links are settled.
+static GkgStatus finish_program(GkgEngine *engine, GkgError *error) {
+  if (!engine->bare) {
+    GKG_TRY(gkg_program_add_links(engine, error));
+  }
+  GKG_TRY(gkg_program_connect(engine, error));
+  if (!engine->bare) {
+    GKG_TRY(gkg_guards_apply(engine, error));
+  }
+  return gkg_program_stratify(engine, error);
+}
+
+GkgStatus gkg_engine_resume(GkgEngine *engine, GkgError *error) {
+  GKG_TRY(gkg_ageing_load(engine, error));
+  GKG_TRY(gkg_program_add_rules(engine, error));
+  for (size_t i = 0; i < engine->program.clauses.count; ++i) {
+    gkg_links_claim_heads(&engine->links, &engine->program.clauses.items[i]);
+  }
+  GKG_TRY(finish_program(engine, error));
+  engine->started = true;
+  return GKG_OK;
+}
+
 static GkgStatus rebuild(GkgEngine *engine, GkgError *error) {
   gkg_program_reset(&engine->program);
   gkg_links_reset(&engine->links);
@@ -65,13 +88,8 @@ static GkgStatus rebuild(GkgEngine *engine, GkgError *error) {
   GKG_TRY(gkg_program_add_rules(engine, error));
   if (!engine->bare) {
     GKG_TRY(gkg_links_settle(engine, error));
-    GKG_TRY(gkg_program_add_links(engine, error));
   }
-  GKG_TRY(gkg_program_connect(engine, error));
-  if (!engine->bare) {
-    GKG_TRY(gkg_guards_apply(engine, error));
-  }
-  GKG_TRY(gkg_program_stratify(engine, error));
+  GKG_TRY(finish_program(engine, error));
   gkg_store_commit(engine->store);
   return gkg_fixpoint_run(engine, error);
 }

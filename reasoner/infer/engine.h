@@ -53,6 +53,10 @@ static inline bool gkg_engine_is_current(const GkgEngine *engine) {
 GKG_NODISCARD GkgStatus gkg_engine_update(GkgEngine *engine, bool *rebuilt,
                                           GkgError *error);
 
+/// Makes the program again for a closure, links, guards and rules that have
+/// been restored.
+GKG_NODISCARD GkgStatus gkg_engine_resume(GkgEngine *engine, GkgError *error);
+
 /// A run of plans against `view`, in a new epoch.
 GkgRun gkg_engine_run(GkgEngine *engine, GkgView view, GkgError *error);
 

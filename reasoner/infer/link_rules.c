@@ -87,18 +87,22 @@ static GkgStatus keep_links(void *context, const GkgTerm *row) {
   return GKG_OK;
 }
 
-/// Runs the clause if it can make links, unless `has_run`.
-static GkgStatus run_if_linking(Gatherer *gatherer, GkgClause *clause,
-                                bool *has_run) {
-  GkgEngine *engine = gatherer->engine;
+bool gkg_links_claim_heads(const GkgLinks *links, GkgClause *clause) {
   bool linking = false;
   for (size_t i = 0; i < clause->head_count; ++i) {
     GkgHead *head = &clause->heads[i];
     const GkgTerm predicate = head->atom.slots[1].term;
-    head->dropped = gkg_links_kinds(&engine->links, predicate) != 0;
+    head->dropped = gkg_links_kinds(links, predicate) != 0;
     linking = linking || head->dropped || !predicate;
   }
-  if (!linking || *has_run) {
+  return linking;
+}
+
+/// Runs the clause if it can make links, unless `has_run`.
+static GkgStatus run_if_linking(Gatherer *gatherer, GkgClause *clause,
+                                bool *has_run) {
+  GkgEngine *engine = gatherer->engine;
+  if (!gkg_links_claim_heads(&engine->links, clause) || *has_run) {
     return GKG_OK;
   }
   *has_run = true;

@@ -4,7 +4,7 @@
 #ifndef GKG_INFER_LINKS_H
 #define GKG_INFER_LINKS_H
 
-#include "infer/sources.h"
+#include "infer/program.h"
 
 enum {
   GKG_LINK_SUB_CLASS = 1,
@@ -49,6 +49,10 @@ GKG_NODISCARD GkgStatus gkg_links_unsettled_by(GkgEngine *engine,
                                                GkgTriple triple,
                                                bool *unsettled,
                                                GkgError *error);
+
+/// Drops the clause's heads that make links, since those are made beforehand.
+/// Returns whether it can make any.
+bool gkg_links_claim_heads(const GkgLinks *links, GkgClause *clause);
 
 // The stages of gkg_links_settle.
 

@@ -24,6 +24,9 @@ GkgStatus gkg_visit_select(const GkgVisitor *visitor, const GkgSelect *select) {
   for (size_t i = 0; i < select->projection_count; ++i) {
     GKG_TRY(gkg_visit_expr(visitor, select->projection[i].expr));
   }
+  for (size_t i = 0; i < select->order_count; ++i) {
+    GKG_TRY(gkg_visit_expr(visitor, select->order[i].expr));
+  }
   return gkg_visit_expr(visitor, select->having);
 }
 

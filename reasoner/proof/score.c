@@ -3,14 +3,27 @@
 enum { LEAST_TO_RENEW = 1 << 16 };
 
 typedef struct {
-  GkgSupport *support;
+  GkgScores *scores;
   GkgEngine *engine;
-  GkgFactors *factors;
   GkgError *error;
-  GkgTuples subjects;
   GkgTriples found;
   GkgBuffer text;
 } Scorer;
+
+static GkgStatus finish(Scorer *scorer, GkgStatus status) {
+  free(scorer->found.items);
+  gkg_buffer_free(&scorer->text);
+  scorer->engine->started = scorer->engine->started && status == GKG_OK;
+  return status;
+}
+
+void gkg_scores_reset(GkgScores *scores, GkgEngine *engine) {
+  gkg_support_reset(&scores->support, engine);
+  gkg_tuples_free(&scores->nodes);
+  free(scores->factors.items);
+  free(scores->scored.items);
+  *scores = (GkgScores){scores->support, .nodes = {.width = 1}};
+}
 
 void gkg_millionths_spell(GkgBuffer *out, uint32_t value) {
   uint32_t fraction = value % GKG_CERTAIN;
@@ -38,7 +51,7 @@ static GkgStatus add_factor(void *context, GkgTriple triple) {
       gkg_terms_kind(engine->terms, factor.property) == GKG_IRI &&
       gkg_millionths_read(engine->terms, scorer->found.items[0].object,
                           &factor.weight)) {
-    return GKG_PUSH(*scorer->factors, scorer->error, factor);
+    return GKG_PUSH(scorer->scores->factors, scorer->error, factor);
   }
   const GkgQuad *stated =
       gkg_quads_find(&engine->store->quads, triple, GKG_ANY);
@@ -61,15 +74,14 @@ static int compare_factors(const void *left, const void *right, void *terms) {
 
 static GkgStatus load_factors(Scorer *scorer) {
   GkgEngine *engine = scorer->engine;
-  scorer->factors->count = 0;
   for (GkgTerm verb = GKG_GKG_RAISES; verb <= GKG_GKG_LOWERS && !engine->bare;
        ++verb) {
     GKG_TRY(gkg_store_scan(engine->store, (GkgTriple){0, verb, 0},
                            GKG_VIEW_GIVEN, add_factor, scorer, scorer->error));
   }
-  if (scorer->factors->count) {
-    qsort_r(scorer->factors->items, scorer->factors->count, sizeof(GkgFactor),
-            compare_factors, engine->terms);
+  if (scorer->scores->factors.count) {
+    qsort_r(scorer->scores->factors.items, scorer->scores->factors.count,
+            sizeof(GkgFactor), compare_factors, engine->terms);
   }
   return GKG_OK;
 }
@@ -91,10 +103,11 @@ static GkgStatus compute(Scorer *scorer, GkgTerm subject,
       value = gkg_millionths_times(value, GKG_CERTAIN - factor->weight);
       continue;
     }
-    GKG_TRY(gkg_support_settle(scorer->support, applies, &fact, scorer->error));
+    GKG_TRY(gkg_support_settle(&scorer->scores->support, applies, &fact,
+                               scorer->error));
     const uint32_t support = gkg_millionths_times(
         factor->weight,
-        scorer->support->facts.items[fact].value[GKG_CONFIDENCE]);
+        scorer->scores->support.facts.items[fact].value[GKG_CONFIDENCE]);
     value += gkg_millionths_times(GKG_CERTAIN - value, support);
     supported = true;
   }
@@ -110,88 +123,128 @@ static GkgStatus compute(Scorer *scorer, GkgTerm subject,
                                scorer->error);
 }
 
-/// An asserted score, as in a reloaded export, stands in place of ours.
-static GkgStatus restate(Scorer *scorer, GkgTriple score) {
-  GkgStore *store = scorer->engine->store;
-  GKG_TRY(find(scorer, (GkgTriple){score.subject, score.predicate, 0},
-               GKG_VIEW_NOW));
-  for (size_t i = 0; i < scorer->found.count; ++i) {
-    if (gkg_store_has(store, scorer->found.items[i], GKG_VIEW_GIVEN)) {
-      score.object = GKG_ANY;
-    } else {
-      GKG_TRY(gkg_store_remove(store, scorer->found.items[i], scorer->error));
-    }
+static GkgStatus score_node(Scorer *scorer, GkgTerm node) {
+  GkgScores *scores = scorer->scores;
+  uint32_t at = 0;
+  GKG_TRY(gkg_tuples_add(&scores->nodes, &node, &at, scorer->error));
+  if (at == scores->scored.count) {
+    GKG_TRY(GKG_PUSH(scores->scored, scorer->error, false));
   }
-  return score.object
-             ? gkg_store_add(store, score, GKG_ROW_DERIVED, scorer->error)
-             : GKG_OK;
-}
-
-static GkgStatus score_subject(Scorer *scorer, GkgTerm subject) {
-  const GkgFactor *all_end = scorer->factors->items + scorer->factors->count;
-  for (const GkgFactor *first = scorer->factors->items, *end = first;
+  if (scores->scored.items[at]) {
+    return GKG_OK;
+  }
+  scores->scored.items[at] = true;
+  const GkgFactor *all_end = scores->factors.items + scores->factors.count;
+  for (const GkgFactor *first = scores->factors.items, *end = first;
        first < all_end; first = end) {
-    GkgTriple score = {subject, first->property};
+    GkgTriple score = {node, first->property};
     while (end < all_end && end->property == first->property) {
       ++end;
     }
-    GKG_TRY(compute(scorer, subject, first, end, &score.object));
-    GKG_TRY(first->raises ? restate(scorer, score) : GKG_OK);
-  }
-  return GKG_OK;
-}
-
-static GkgStatus add_subject(void *context, GkgTriple triple) {
-  Scorer *scorer = context;
-  return gkg_tuples_add(&scorer->subjects, &triple.subject, NULL,
-                        scorer->error);
-}
-
-static GkgStatus add_touched_subjects(Scorer *scorer) {
-  const GkgTriples *touched = &scorer->engine->touched;
-  for (size_t i = 0; i < touched->count; ++i) {
-    bool bears = touched->items[i].predicate == GKG_GKG_FACTOR;
-    for (size_t k = 0; k < scorer->factors->count && !bears; ++k) {
-      bears = touched->items[i].predicate == scorer->factors->items[k].property;
+    // An asserted score, as in a reloaded export, stands in place of ours.
+    GKG_TRY(find(scorer, score, GKG_VIEW_GIVEN));
+    if (!scorer->found.count) {
+      GKG_TRY(compute(scorer, node, first, end, &score.object));
     }
-    GKG_TRY(bears ? add_subject(scorer, touched->items[i]) : GKG_OK);
+    if (score.object) {
+      GKG_TRY(gkg_store_add(scorer->engine->store, score, GKG_ROW_DERIVED,
+                            scorer->error));
+    }
   }
   return GKG_OK;
 }
 
-static GkgStatus update(Scorer *scorer, bool rebuilt) {
-  GkgSupport *support = scorer->support;
-  GkgEngine *engine = scorer->engine;
-  if (rebuilt) {
-    GKG_TRY(load_factors(scorer));
-  } else {
-    GKG_TRY(gkg_support_forget(support, scorer->error));
-    GKG_TRY(add_touched_subjects(scorer));
+static GkgStatus score_subject(void *scorer, GkgTriple triple) {
+  return score_node(scorer, triple.subject);
+}
+
+bool gkg_scores_pending(const GkgScores *scores, GkgTerm predicate) {
+  for (size_t i = 0; i < scores->factors.count && !scores->complete; ++i) {
+    if (!predicate || predicate == scores->factors.items[i].property) {
+      return true;
+    }
+  }
+  return false;
+}
+
+GkgStatus gkg_scores_provide(GkgScores *scores, GkgTerm node, GkgError *error) {
+  Scorer scorer = {scores, scores->support.engine, error};
+  const GkgStatus status =
+      gkg_store_scan(scorer.engine->store, (GkgTriple){node, GKG_GKG_FACTOR, 0},
+                     GKG_VIEW_NOW, score_subject, &scorer, error);
+  scores->complete = scores->complete || (!node && status == GKG_OK);
+  return finish(&scorer, status);
+}
+
+static GkgStatus withdraw_if_ours(void *context, GkgTriple score) {
+  const Scorer *scorer = context;
+  GkgStore *store = scorer->engine->store;
+  return gkg_store_has(store, score, GKG_VIEW_GIVEN)
+             ? GKG_OK
+             : gkg_store_remove(store, score, scorer->error);
+}
+
+static GkgStatus withdraw_node(Scorer *scorer, uint32_t at) {
+  GkgScores *scores = scorer->scores;
+  scores->complete = false;
+  if (at == GKG_NOT_FOUND || !scores->scored.items[at]) {
+    return GKG_OK;
+  }
+  scores->scored.items[at] = false;
+  for (size_t i = 0; i < scores->factors.count; ++i) {
+    const GkgFactor *factor = &scores->factors.items[i];
+    const GkgTriple score = {*gkg_tuples_at(&scores->nodes, at),
+                             factor->property};
+    if (factor->raises) {
+      GKG_TRY(gkg_store_scan(scorer->engine->store, score, GKG_VIEW_NOW,
+                             withdraw_if_ours, scorer, scorer->error));
+    }
+  }
+  return GKG_OK;
+}
+
+GkgStatus gkg_scores_withdraw(GkgScores *scores, GkgError *error) {
+  Scorer scorer = {scores, scores->support.engine, error};
+  GkgStatus status = GKG_OK;
+  for (uint32_t at = 0; at < scores->scored.count && status == GKG_OK; ++at) {
+    status = withdraw_node(&scorer, at);
+  }
+  gkg_tuples_clear(&scores->nodes);
+  scores->scored.count = 0;
+  gkg_support_reset(&scores->support, scorer.engine);
+  gkg_store_commit(scorer.engine->store);
+  return finish(&scorer, status);
+}
+
+static GkgStatus withdraw_touched(Scorer *scorer) {
+  GkgScores *scores = scorer->scores;
+  const GkgTriples *touched = &scorer->engine->touched;
+  GKG_TRY(gkg_support_forget(&scores->support, scorer->error));
+  scores->complete = false;
+  for (size_t i = 0; i < touched->count; ++i) {
+    const GkgTriple fact = touched->items[i];
+    if (fact.predicate == GKG_GKG_FACTOR ||
+        gkg_scores_pending(scores, fact.predicate)) {
+      GKG_TRY(withdraw_node(scorer,
+                            gkg_tuples_find(&scores->nodes, &fact.subject)));
+    }
+  }
+  if (touched->count) {
+    gkg_store_commit(scorer->engine->store);
   }
   // Forgotten facts leave their arguments behind, so now and then all go.
-  const bool renew = support->forgotten > LEAST_TO_RENEW &&
-                     support->forgotten > support->facts.count / 2;
-  if (rebuilt || renew) {
-    gkg_support_reset(support, engine);
-    GKG_TRY(gkg_store_scan(engine->store, (GkgTriple){0, GKG_GKG_FACTOR, 0},
-                           GKG_VIEW_NOW, add_subject, scorer, scorer->error));
-  }
-  for (uint32_t i = 0; scorer->factors->count && i < scorer->subjects.count;
-       ++i) {
-    GKG_TRY(score_subject(scorer, *gkg_tuples_at(&scorer->subjects, i)));
-  }
-  return GKG_OK;
+  const GkgSupport *support = &scores->support;
+  return support->forgotten > LEAST_TO_RENEW &&
+                 support->forgotten > support->facts.count / 2
+             ? gkg_scores_withdraw(scores, scorer->error)
+             : GKG_OK;
 }
 
-GkgStatus gkg_scores_update(GkgSupport *support, GkgFactors *factors,
-                            bool rebuilt, GkgError *error) {
-  Scorer scorer = {support, support->engine, factors, error, {.width = 1}};
-  const GkgStatus status = update(&scorer, rebuilt);
-  if (scorer.subjects.count) {
-    gkg_store_commit(support->engine->store);
+GkgStatus gkg_scores_follow(GkgScores *scores, bool rebuilt, GkgError *error) {
+  Scorer scorer = {scores, scores->support.engine, error};
+  if (rebuilt) {
+    gkg_scores_reset(scores, scorer.engine);
   }
-  gkg_tuples_free(&scorer.subjects);
-  free(scorer.found.items);
-  gkg_buffer_free(&scorer.text);
-  return status;
+  return finish(&scorer,
+                rebuilt ? load_factors(&scorer) : withdraw_touched(&scorer));
 }

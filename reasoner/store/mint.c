@@ -1,17 +1,9 @@
 #include "store/mint.h"
 
-#include "base/tuples.h"
-
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 
 enum { HASH_BYTES = 16, LONGEST_NAME = 48 };
-
-/// Keys and results correspond by position.
-typedef struct GkgMints {
-  GkgTuples keys;
-  GkgTuples results;
-} Mints;
 
 static void hash_field(struct sha256_ctx *hash, const char *text,
                        size_t length) {
@@ -63,14 +55,7 @@ static GkgStatus make_iri(GkgTerms *terms, const GkgTerm *keys, size_t count,
 
 GkgStatus gkg_mint(GkgTerms *terms, const GkgTerm *keys, size_t count,
                    GkgTerm *minted, GkgError *error) {
-  if (!terms->mints) {
-    terms->mints = malloc(sizeof *terms->mints);
-    if (!terms->mints) {
-      return GKG_OUT_OF_MEMORY(error);
-    }
-    *terms->mints = (Mints){{.width = GKG_MINT_MAX_KEYS}, {.width = 1}};
-  }
-  Mints *mints = terms->mints;
+  GkgMints *mints = terms->mints;
   GkgTerm padded[GKG_MINT_MAX_KEYS] = {0};
   memcpy(padded, keys, count * sizeof *keys);
   const uint32_t known = gkg_tuples_find(&mints->keys, padded);
@@ -86,9 +71,7 @@ GkgStatus gkg_mint(GkgTerms *terms, const GkgTerm *keys, size_t count,
 
 size_t gkg_mint_keys(const GkgTerms *terms, GkgTerm term,
                      GkgTerm keys[GKG_MINT_MAX_KEYS]) {
-  const uint32_t known = terms->mints
-                             ? gkg_tuples_find(&terms->mints->results, &term)
-                             : GKG_NOT_FOUND;
+  const uint32_t known = gkg_tuples_find(&terms->mints->results, &term);
   size_t count = 0;
   if (known != GKG_NOT_FOUND) {
     const GkgTerm *held = gkg_tuples_at(&terms->mints->keys, known);
@@ -99,7 +82,15 @@ size_t gkg_mint_keys(const GkgTerms *terms, GkgTerm term,
   return count;
 }
 
-void gkg_mints_free(struct GkgMints *mints) {
+GkgMints *gkg_mints_new(void) {
+  GkgMints *mints = malloc(sizeof *mints);
+  if (mints) {
+    *mints = (GkgMints){{.width = GKG_MINT_MAX_KEYS}, {.width = 1}};
+  }
+  return mints;
+}
+
+void gkg_mints_free(GkgMints *mints) {
   if (mints) {
     gkg_tuples_free(&mints->keys);
     gkg_tuples_free(&mints->results);

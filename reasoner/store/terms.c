@@ -259,7 +259,10 @@ static GkgStatus add_vocabulary(GkgTerms *terms, GkgError *error) {
 GkgTerms *gkg_terms_new(void) {
   GkgError error;
   GkgTerms *terms = calloc(1, sizeof *terms);
-  if (terms && add_vocabulary(terms, &error) != GKG_OK) {
+  if (terms) {
+    terms->mints = gkg_mints_new();
+  }
+  if (!terms || !terms->mints || add_vocabulary(terms, &error) != GKG_OK) {
     gkg_terms_free(terms);
     return NULL;
   }

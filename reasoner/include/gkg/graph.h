@@ -64,6 +64,18 @@ GKG_API void gkg_graph_set_time(GkgGraph *graph, int64_t as_of);
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_reason(GkgGraph *graph,
                                                  GkgError *error);
 
+// Images: a cache of a reasoned graph, for the build that wrote it.
+
+/// Writes the sources and all conclusions.
+GKG_API GKG_NODISCARD GkgStatus gkg_graph_save(GkgGraph *graph, FILE *stream,
+                                               GkgError *error);
+
+/// Fills a new graph from the image at the present position of `file`. An image
+/// that is damaged or from another build is GKG_BAD_INPUT. After any failure
+/// the graph is good only for freeing.
+GKG_API GKG_NODISCARD GkgStatus gkg_graph_restore(GkgGraph *graph, int file,
+                                                  GkgError *error);
+
 // Terms.
 
 /// Gives the number of `node`, which lasts as long as the graph.
