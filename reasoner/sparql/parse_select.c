@@ -200,9 +200,22 @@ static bool parse_count(GkgParser *parser, const char *keyword,
   return true;
 }
 
+/// The variables in the draft's scope, each once, in order of arrival.
+static Bindings list_scope(GkgParser *parser, const Draft *draft) {
+  Bindings bound = {0};
+  for (size_t i = draft->mark; i < parser->scope.count; ++i) {
+    const GkgScopeEntry entry = parser->scope.items[i];
+    if (entry.earlier <= draft->mark) {
+      GKG_APPEND(parser, bound, (GkgBinding){NULL, entry.variable});
+    }
+  }
+  return bound;
+}
+
 /// Everything after the WHERE clause.
 static void parse_modifiers(GkgParser *parser, Draft *draft) {
   GkgSelect *select = &draft->select;
+  const Bindings named = list_scope(parser, draft);
   if (gkg_parser_accept(parser, "GROUP")) {
     parse_group_by(parser, draft);
   }
@@ -223,6 +236,8 @@ static void parse_modifiers(GkgParser *parser, Draft *draft) {
   select->aggregate_count = draft->aggregates.count;
   select->grouped = select->key_count || select->aggregate_count;
   if (select->grouped) {
+    select->named = named.items;
+    select->named_count = named.count;
     gkg_scope_rewind(parser, draft->mark);
     for (size_t i = 0; i < select->key_count; ++i) {
       gkg_scope_bind(parser, select->keys[i].variable);
@@ -233,14 +248,11 @@ static void parse_modifiers(GkgParser *parser, Draft *draft) {
   }
 }
 
-/// Adds a column for each variable in the draft's scope, in order of arrival.
 static void select_scope(GkgParser *parser, Draft *draft) {
-  for (size_t i = draft->mark; i < parser->scope.count; ++i) {
-    const GkgScopeEntry entry = parser->scope.items[i];
-    if (entry.earlier <= draft->mark) {
-      GKG_APPEND(parser, draft->columns,
-                 (Column){.target.variable = entry.variable});
-    }
+  const Bindings bound = list_scope(parser, draft);
+  for (size_t i = 0; i < bound.count; ++i) {
+    GKG_APPEND(parser, draft->columns,
+               (Column){.target.variable = bound.items[i].variable});
   }
 }
 

@@ -151,6 +151,16 @@ static void having_comes_before_the_names_of_select(void **state) {
   assert_rows(*state, "SELECT (COUNT(*) AS ?n) {} HAVING(COUNT(*) = 1)", "1");
 }
 
+static void a_grouping_knows_the_variables_that_have_names(void **state) {
+  Fixture *fixture = *state;
+  const GkgSelect *select =
+      select_of(fixture, "SELECT (COUNT(DISTINCT *) AS ?n) { ?s :p/:q [], ?s } "
+                         "GROUP BY (1 AS ?k)");
+  assert_int_equal(select->named_count, 1);
+  assert_string_equal(fixture->query->variable_names[select->named[0].variable],
+                      "s");
+}
+
 static void takes_any_limit_and_offset(void **state) {
   assert_rows(*state,
               "SELECT * { VALUES ?x { 1 2 3 } } ORDER BY DESC(?x) "
@@ -175,6 +185,7 @@ int main(void) {
       FIXTURE_TEST(computes_a_repeated_aggregate_once),
       FIXTURE_TEST(an_aggregate_may_take_the_name_of_its_input),
       FIXTURE_TEST(having_comes_before_the_names_of_select),
+      FIXTURE_TEST(a_grouping_knows_the_variables_that_have_names),
       FIXTURE_TEST(takes_any_limit_and_offset),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
