@@ -43,7 +43,8 @@ gkg_module(live probes/live USES opencl nvml sysfs)
 
 gkg_module(models app/models USES common)
 gkg_module(jobs app/jobs USES models)
-gkg_module(actions app/actions USES graph live import jobs)
+gkg_module(fleet app/fleet USES common)
+gkg_module(actions app/actions USES graph fleet live import jobs)
 gkg_module(report app/report USES actions)
 gkg_module(cli app/cli USES report)
 

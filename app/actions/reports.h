@@ -1,0 +1,44 @@
+// Reads files and probes as reports, and merges reports into a graph.
+#ifndef GKG_ACTIONS_REPORTS_H
+#define GKG_ACTIONS_REPORTS_H
+
+#include "fleet/policy.h"
+#include "fleet/report.h"
+
+#include <gkg/gpukg.h>
+
+/// The reports gathered so far. Release them with gkg_reports_free.
+typedef struct {
+  /// Takes RDF that is no report. If NULL, such a file becomes a plain report,
+  /// whose format is "rdf:" and the file's name without its extension.
+  GkgGraph *graph;
+  int64_t time; ///< For reports that give none; may be 0.
+  void (*note)(void *context, const char *text); ///< May be NULL.
+  void *context;
+  GkgReports reports;
+} GkgIntake;
+
+/// Reads each file, and stops at the first that fails. It says when a host is
+/// taken from a file's name, and refuses two machines under one such name.
+GKG_NODISCARD GkgStatus gkg_intake_files(GkgIntake *intake,
+                                         const GkgFile *files, size_t count,
+                                         GkgError *error);
+
+GKG_NODISCARD GkgStatus gkg_intake_probe(GkgIntake *intake,
+                                         const GkgProbeOptions *options,
+                                         GkgError *error);
+
+/// Loads the reports into the graph, merged by host. Those of one source update
+/// each other in order of time, and otherwise of arrival.
+GKG_NODISCARD GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error);
+
+/// Resolves the reports of one host, and loads or replaces each as a source.
+GKG_NODISCARD GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,
+                                      const GkgReport *reports, size_t count,
+                                      GkgError *error);
+
+/// Reads the tables of the built-in ontology. It needs no graph.
+GKG_NODISCARD GkgStatus gkg_policy_read_builtin(GkgPolicy **policy,
+                                                GkgError *error);
+
+#endif

@@ -1,0 +1,27 @@
+// What a new report does to its source.
+#ifndef GKG_FLEET_UPDATE_H
+#define GKG_FLEET_UPDATE_H
+
+#include "fleet/report.h"
+
+typedef enum {
+  GKG_UPDATE_IDENTICAL, ///< It says nothing new.
+  GKG_UPDATE_OLDER,     ///< It is ignored.
+  GKG_UPDATE_NEWER,
+} GkgUpdate;
+
+/// Judges `fresh` against `previous`, the state of the same source, which may
+/// be NULL. If it is newer, the empty `next` becomes the state to keep: `fresh`
+/// and what is carried over. A partial view keeps the devices that it does not
+/// mention. A complete listing keeps them as gpu:missingSince, which fails
+/// them.
+GKG_NODISCARD GkgStatus gkg_report_update(const GkgReport *previous,
+                                          const GkgReport *fresh,
+                                          GkgUpdate *update, GkgReport *next,
+                                          GkgError *error);
+
+/// Appends the message for a `fresh` report that is older.
+void gkg_update_explain_older(const GkgReport *previous, const GkgReport *fresh,
+                              GkgBuffer *text);
+
+#endif
