@@ -1,4 +1,4 @@
-// This machine: its devices and its memory.
+// Probing this machine into a graph.
 #ifndef GKG_ACTIONS_MACHINE_H
 #define GKG_ACTIONS_MACHINE_H
 
@@ -8,9 +8,5 @@
 GKG_NODISCARD GkgStatus gkg_machine_probe(GkgGraph *graph,
                                           const GkgProbeOptions *options,
                                           GkgError *error);
-
-/// The memory that this process may use: the machine's, or its control group's
-/// limit if that is less.
-size_t gkg_machine_memory_bytes(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "actions/machine.h"
 #include "cli/values.h"
+#include "common/system.h"
 #include "report/blocks.h"
 
 #include <unistd.h>
@@ -60,7 +61,7 @@ GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
 
 static GkgStatus read_limits(const GkgCall *call, GkgLimits *limits,
                              GkgError *error) {
-  limits->memory_bytes = gkg_machine_memory_bytes() / 2;
+  limits->memory_bytes = gkg_system_total_memory("/proc", "/sys") / 2;
   GKG_TRY(gkg_call_bytes(call, "max-memory", &limits->memory_bytes, error));
   return gkg_call_seconds(call, "timeout", &limits->seconds, error);
 }
