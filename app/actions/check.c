@@ -241,7 +241,10 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
       gkg_reasons_read(lookup, job, GPU("jobReason"), GPU("jobReasonKind"));
   report->assessments =
       gkg_lookup_array(lookup, fleet.count, sizeof(GkgAssessment));
-  for (size_t i = 0; report->assessments && i < fleet.count; ++i) {
+  if (!report->assessments) {
+    return GKG_OUT_OF_MEMORY(lookup->error);
+  }
+  for (size_t i = 0; i < fleet.count; ++i) {
     report->assessments[report->count++] =
         read_assessment(lookup, job, &fleet.items[i]);
   }

@@ -29,7 +29,7 @@ static GkgStatus write_explain_line(const GkgCall *call,
                                     GkgError *error) {
   GkgBuffer fact = {0};
   GkgBuffer line = {0};
-  gkg_report_add_key_fact(&fact, report);
+  const bool is_long = gkg_report_add_key_fact(&fact, report);
   add_word(&line, gkg_buffer_text(&fact));
   if (call->operands.count) {
     add_word(&line, call->operands.items[0]);
@@ -43,6 +43,7 @@ static GkgStatus write_explain_line(const GkgCall *call,
       }
     }
   }
+  gkg_buffer_add_text(&line, is_long ? " --depth 2" : "");
   line.failed |= fact.failed;
   const GkgStatus status = gkg_buffer_status(&line, error);
   if (status == GKG_OK) {

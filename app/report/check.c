@@ -304,9 +304,10 @@ static const GkgAssessment *key_assessment(const GkgReport *report) {
   return closest;
 }
 
-void gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report) {
+bool gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report) {
   const GkgAssessment *key = key_assessment(report);
   gkg_buffer_printf(
       text, "<%s> gpu:%s gpu:%s", key ? key->id : report->workload.id,
       key ? "verdict" : "jobVerdict", gkg_verdict_term(report->verdict));
+  return !key;
 }

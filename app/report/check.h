@@ -11,6 +11,7 @@ GKG_NODISCARD GkgStatus gkg_report_write_text(const GkgReport *report,
                                               GkgError *error);
 
 /// Appends the fact whose proof best explains the verdict, as "S P O".
-void gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report);
+/// Returns whether it is about the whole fleet, and so has a long proof.
+bool gkg_report_add_key_fact(GkgBuffer *text, const GkgReport *report);
 
 #endif

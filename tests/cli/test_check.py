@@ -124,7 +124,7 @@ class ReportTest(CheckTest):
         for verdict, flags, cited in [
                 ("feasible", "", f"{job}:1"),
                 ("infeasible", "--memory 80GiB", "--memory 80GiB"),
-                ("infeasible", "--gpus 3", "gpu:TooFew|gpu:shortfall"),
+                ("infeasible", "--gpus 3", "gpu:TooFewOnOneHost"),
                 ("busy", "--gpus 4 --nodes 2", "fleet.ttl:"),
                 ("unknown", "--work-group 8", "--work-group 8")]:
             with self.subTest(verdict):
@@ -156,6 +156,16 @@ class VerdictTest(CheckTest):
         report = self.check("infeasible", "--memory", "2GiB", "--strict",
                             *fleet)
         self.assertEqual(report["suggestions"], [])
+
+    def test_a_fit_is_proved_and_speed_is_not(self):
+        job = (EXAMPLES / "solver.ttl", *FLEET)
+        proof = self.gpukg("explain", "[] a gpu:MemoryFeasibility", *job)
+        self.assertRegex(proof.stdout, r"requiredMemory .*solver.ttl:9")
+        self.assertRegex(proof.stdout, r"freeMemory .*fleet.ttl:\d+")
+        denial = self.gpukg("explain", "[] a gpu:PerformanceSufficiency", *job,
+                            status=1)
+        self.assertIn("rule:performance-sufficiency", denial.stdout)
+        self.assertIn("gpu:MemoryFeasibility", denial.stdout)
 
     def test_one_of_four_is_lost(self):
         fleet = self.fleet(*(gpu(f"d{i}") for i in range(3)),
