@@ -117,6 +117,8 @@ static GkgAssessment read_assessment(GkgLookup *lookup, GkgTerm job,
       .model = gkg_lookup_first(lookup, device->term, GPU("model")),
       .taken_as_empty = gkg_lookup_first(lookup, device->term,
                                          GPU("assumedFreeMemory")) != GKG_ANY,
+      .meets_target = states(lookup, term, GPU("establishes"),
+                             GPU("PerformanceSufficiency")),
   };
   read_confidence(lookup, &assessment);
   return assessment;
@@ -133,8 +135,9 @@ GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
         .host = assessment->host,
         .model = assessment->model,
         .last_resort = gkg_device_is(assessment->device, "cpu"),
-        .concerns = (unsigned)(assessment->assumptions.count +
-                               assessment->warnings.count),
+        .concerns =
+            (unsigned)(assessment->assumptions.count +
+                       assessment->warnings.count + !assessment->meets_target),
         .size = size.known ? size.value : UINT64_MAX};
     GKG_TRY(GKG_PUSH(*candidates, error, candidate));
   }

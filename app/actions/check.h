@@ -45,6 +45,7 @@ typedef struct {
   GkgTermList pools;
   GkgTerm host, model;
   bool taken_as_empty;
+  bool meets_target; ///< A benchmark shows that it is fast enough.
 } GkgAssessment;
 
 typedef struct {

@@ -10,7 +10,7 @@ typedef struct {
   size_t device; ///< Where all else is equal, the lowest is taken.
   uint32_t pool, host, model;
   bool last_resort;  ///< Its pool is used only if no other will do.
-  unsigned concerns; ///< Warnings and assumptions.
+  unsigned concerns; ///< How much speaks against it.
   uint64_t size;     ///< Its memory.
 } GkgCandidate;
 

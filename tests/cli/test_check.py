@@ -160,7 +160,7 @@ class VerdictTest(CheckTest):
     def test_a_fit_is_proved_and_speed_is_not(self):
         job = (EXAMPLES / "solver.ttl", *FLEET)
         proof = self.gpukg("explain", "[] a gpu:MemoryFeasibility", *job)
-        self.assertRegex(proof.stdout, r"requiredMemory .*solver.ttl:9")
+        self.assertRegex(proof.stdout, r"requiredMemory .*solver.ttl:8")
         self.assertRegex(proof.stdout, r"freeMemory .*fleet.ttl:\d+")
         denial = self.gpukg("explain", "[] a gpu:PerformanceSufficiency", *job,
                             status=1)
@@ -228,7 +228,9 @@ class VerdictTest(CheckTest):
                'gpu:driverVersion "1" ; gpu:elapsedSeconds 59.5 .')
         report = self.check("feasible", job, *self.fleet(card, stack))
         self.assertEqual(report["not_established"], ["PerformanceSufficiency"])
-        report = self.check("feasible", job, *self.fleet(card, stack, run))
+        report = self.check("feasible", job, *self.fleet(
+            card, stack, run, gpu("smaller", total=GIB)))
+        self.assertEqual(report["placement"], ["urn:example:d"])
         self.assertEqual(report["not_established"], [])
         self.assertEqual(device(report, "d")["confidence"]["performance"], 0.7)
 
