@@ -155,7 +155,7 @@ static double edges_of(const GkgStore *store, const GkgPath *path) {
 double gkg_cost_reach(const GkgCursor *cursor, const GkgPath *path, int from,
                       GkgTerm start) {
   GkgPlanner *planner = cursor->planner;
-  const GkgPath *first = path->right && from ? path->right : path->left;
+  const GkgPath *first = from ? path->right : path->left;
   const GkgPath *second = from ? path->left : path->right;
   switch (path->kind) {
   case GKG_PATH_LINK:

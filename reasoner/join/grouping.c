@@ -171,14 +171,14 @@ static GkgStatus start_grouping(const GkgCursor *cursor, Grouping *self) {
   const GkgSelect *select = self->select;
   const size_t count = select->key_count + select->aggregate_count;
   GkgVariable *outputs = GKG_KEPT(cursor, GkgVariable, count);
-  bool *in_scope = GKG_MARKS(cursor);
+  GkgVariable *named = GKG_KEPT(cursor, GkgVariable, select->named_count);
   self->keys = GKG_KEPT(cursor, GkgFormula, select->key_count);
   self->columns = GKG_KEPT(cursor, Column, select->aggregate_count);
   self->values = GKG_KEPT(cursor, GkgTerm, count);
   self->saved = GKG_KEPT(cursor, GkgTerm, count);
   self->tuple = GKG_KEPT(cursor, GkgTerm, cursor->planner->width + 2);
   self->undo = GKG_KEPT(cursor, GkgVariable, count);
-  GKG_NEED(cursor, outputs && in_scope && self->keys && self->columns &&
+  GKG_NEED(cursor, outputs && named && self->keys && self->columns &&
                        self->values && self->saved && self->tuple &&
                        self->undo);
   self->step.release = release_grouping;
@@ -189,8 +189,11 @@ static GkgStatus start_grouping(const GkgCursor *cursor, Grouping *self) {
                      ? select->keys[i].variable
                      : select->aggregates[i - select->key_count].result;
   }
-  gkg_pattern_variables(select->where, in_scope, NULL);
-  return gkg_cursor_list(cursor, in_scope, &self->in_scope);
+  for (size_t i = 0; i < select->named_count; ++i) {
+    named[i] = select->named[i].variable;
+  }
+  self->in_scope = (GkgVariables){named, select->named_count};
+  return GKG_OK;
 }
 
 static GkgStatus plan_gather(GkgCursor *body, Grouping *self) {

@@ -232,11 +232,12 @@ GkgStatus gkg_elements_schedule(const GkgCursor *cursor,
                        .placed = GKG_SCRATCH(cursor, bool, count),
                        .state = cursor->state};
   GKG_NEED(cursor, search.entries && search.visible && start.placed);
-  const Order *order = NULL;
+  const Order *order = &start;
   GKG_TRY(list_entries(&search, elements->list.items));
   GKG_TRY(search_from(&search, &start, &order));
-  for (size_t i = count; i--; order = order->before) {
-    turns[i] = (GkgTurn){search.entries[order->last].element, order->last_rows};
+  for (size_t i = count; order->before; order = order->before) {
+    turns[--i] =
+        (GkgTurn){search.entries[order->last].element, order->last_rows};
   }
   return GKG_OK;
 }

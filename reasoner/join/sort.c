@@ -14,6 +14,7 @@ typedef struct {
   size_t wanted;    ///< How many leading rows can reach the output.
   bool trimmed;     ///< The first `wanted` rows are the best before the rest.
   GkgNumbers cells; ///< Row by row.
+  size_t height;
   GkgNumbers spare;
 } Sort;
 
@@ -21,10 +22,6 @@ typedef struct {
   GkgStep step;
   Sort *owner;
 } Collect;
-
-static size_t height_of(const Sort *self) {
-  return self->cells.count / self->width;
-}
 
 static inline bool precedes(const Sort *self, const GkgRun *run,
                             const GkgTerm *left, const GkgTerm *right) {
@@ -80,7 +77,8 @@ static GkgStatus sort_rows(Sort *self, const GkgRun *run) {
     self->spare = self->cells;
     self->cells = merged;
   }
-  if (height_of(self) > self->wanted) {
+  if (self->height > self->wanted) {
+    self->height = self->wanted;
     self->cells.count = self->wanted * self->width;
     self->trimmed = true;
   }
@@ -103,7 +101,7 @@ static GkgStatus run_collect(GkgStep *step, const GkgRun *run, GkgTerm *row) {
   }
   gkg_row_gather(row, self->projected, cells + self->select->order_count);
   self->cells.count += self->width;
-  const size_t height = height_of(self);
+  const size_t height = ++self->height;
   return height > LEAST_SPARE_ROWS &&
                  (height - LEAST_SPARE_ROWS) / 2 > self->wanted
              ? sort_rows(self, run)
@@ -112,7 +110,7 @@ static GkgStatus run_collect(GkgStep *step, const GkgRun *run, GkgTerm *row) {
 
 static GkgStatus run_sort(GkgStep *step, const GkgRun *run, GkgTerm *row) {
   Sort *self = (Sort *)step;
-  self->cells.count = 0;
+  self->cells.count = self->height = 0;
   self->trimmed = false;
   GKG_TRY(gkg_step_enter(self->body, run, row));
   GKG_TRY(sort_rows(self, run));

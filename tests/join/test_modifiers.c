@@ -23,6 +23,20 @@ static void groups_and_aggregates(void **state) {
                 "4");
 }
 
+static void count_star_does_not_tell_blank_nodes_apart(void **state) {
+  world_add(*state, cards);
+  assert_answer(*state, "SELECT (COUNT(DISTINCT *) AS ?n) { [] :size ?s }",
+                "3");
+  assert_answer(*state,
+                "SELECT (COUNT(DISTINCT *) AS ?n) { ?h ^:host/:size ?s }", "2");
+}
+
+static void equal_values_are_ordered_by_the_next_key(void **state) {
+  world_add(*state, ":a :v 1.0 . :b :v 1 . :c :v 1.00 . :d :v 0.5 .");
+  assert_answer(*state, "SELECT ?x { ?x :v ?v } ORDER BY ?v ?x",
+                ":d | :a | :b | :c");
+}
+
 static void no_rows_are_one_group_only_without_keys(void **state) {
   assert_answer(*state, "SELECT (COUNT(*) AS ?n) (MAX(?o) AS ?m) { ?s :p ?o }",
                 "0 -");
@@ -101,6 +115,8 @@ static void a_limit_stops_the_search(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       world_test(groups_and_aggregates),
+      world_test(count_star_does_not_tell_blank_nodes_apart),
+      world_test(equal_values_are_ordered_by_the_next_key),
       world_test(no_rows_are_one_group_only_without_keys),
       world_test(orders_before_projecting_and_slices_after),
       world_test(a_limit_in_a_subquery_applies_before_the_join),
