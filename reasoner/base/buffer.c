@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/pages.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +17,7 @@ bool gkg_buffer_reserve(GkgBuffer *buffer, size_t extra) {
   }
   size_t capacity = buffer->capacity ? buffer->capacity * 2 : 64;
   capacity = capacity < needed ? needed : capacity;
-  char *data = realloc(buffer->data, capacity);
+  char *data = gkg_pages_resize(buffer->data, capacity, 1);
   if (!data) {
     buffer->failed = true;
     return false;

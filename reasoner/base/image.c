@@ -103,7 +103,7 @@ void *gkg_image_array(GkgImage *image, void *items, size_t count,
     if (gkg_image_expect(image, count <= capacity &&
                                     count <= image->unread / size &&
                                     capacity <= UINT32_MAX)) {
-      items = gkg_pages_resize(NULL, capacity * size + 1);
+      items = gkg_pages_resize(NULL, capacity + 1, size);
       gkg_image_need(image, items != NULL);
     }
   }

@@ -18,8 +18,8 @@ static void *advise(char *block, size_t size) {
   return block;
 }
 
-void *gkg_pages_resize(void *block, size_t size) {
-  return advise(realloc(block, size), size);
+void *gkg_pages_resize(void *block, size_t count, size_t size) {
+  return advise(reallocarray(block, count, size), count * size);
 }
 
 void *gkg_pages_zeroed(size_t count, size_t size) {

@@ -4,9 +4,9 @@
 
 #include <stddef.h>
 
-/// As realloc. A large block is given huge pages where the system allows, which
-/// spares most page faults and address-translation misses.
-void *gkg_pages_resize(void *block, size_t size);
+/// As reallocarray. A large block is given huge pages where the system allows,
+/// which spares most page faults and address-translation misses.
+void *gkg_pages_resize(void *block, size_t count, size_t size);
 
 /// As calloc, likewise.
 void *gkg_pages_zeroed(size_t count, size_t size);

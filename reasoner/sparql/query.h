@@ -16,11 +16,6 @@ typedef struct {
   int64_t now; ///< What NOW() gives, in seconds since 1970.
 } GkgQueryRun;
 
-/// Receives the projected terms of one solution, GKG_ANY where unbound. Any
-/// status but GKG_OK ends the run; GKG_STOP ends it without failing.
-typedef GkgStatus (*GkgSolutionSink)(void *context, const GkgTerm *terms,
-                                     size_t count);
-
 /// How many variables the query projects.
 static inline size_t gkg_query_width(const GkgQuery *query) {
   return query->root->select->projection_count;

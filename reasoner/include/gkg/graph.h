@@ -159,12 +159,7 @@ GKG_API GKG_NODISCARD GkgStatus gkg_graph_query(GkgGraph *graph,
                                                 const GkgQueryRequest *request,
                                                 FILE *stream, GkgError *error);
 
-/// Receives the projected terms of one solution, GKG_ANY where unbound. It may
-/// read the graph but not change it. GKG_STOP ends the query with GKG_OK.
-typedef GkgStatus (*GkgSolutionSink)(void *context, const GkgTerm *terms,
-                                     size_t count);
-
-/// Runs a SELECT query.
+/// Runs a SELECT query. The sink may read the graph but not change it.
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_select(GkgGraph *graph,
                                                  const char *text,
                                                  GkgSolutionSink sink,

@@ -40,6 +40,11 @@ typedef struct {
 /// Receives one match. Any status but GKG_OK ends the scan and is returned.
 typedef GkgStatus (*GkgTripleSink)(void *context, GkgTriple triple);
 
+/// Receives the projected terms of one solution, GKG_ANY where unbound. Any
+/// status but GKG_OK ends the query; GKG_STOP ends it without failing.
+typedef GkgStatus (*GkgSolutionSink)(void *context, const GkgTerm *terms,
+                                     size_t count);
+
 /// One assertion from a reader, with the place it came from.
 typedef struct {
   GkgNode subject, predicate, object;
