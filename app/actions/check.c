@@ -120,7 +120,6 @@ static GkgAssessment read_assessment(GkgLookup *lookup, GkgTerm job,
       .meets_target = states(lookup, term, GPU("establishes"),
                              GPU("PerformanceSufficiency")),
   };
-  read_confidence(lookup, &assessment);
   return assessment;
 }
 
@@ -235,7 +234,17 @@ static void read_caveats(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
   }
 }
 
-static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
+static void read_scores(GkgLookup *lookup, GkgReport *report,
+                        GkgScoring scoring) {
+  const bool all = scoring == GKG_SCORE_ALL;
+  const size_t count = all ? report->count : report->placement.devices.count;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t at = all ? i : report->placement.devices.items[i];
+    read_confidence(lookup, &report->assessments[at]);
+  }
+}
+
+static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
                              GkgReport *report) {
   const GkgFleet fleet = gkg_fleet_read(lookup);
   report->workload = read_workload(lookup, job);
@@ -262,12 +271,14 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
   GKG_TRY(report->verdict == GKG_FEASIBLE
               ? place(report, lookup->error)
               : gkg_report_suggest(report, lookup->error));
+  read_scores(lookup, report, scoring);
   read_caveats(lookup, job, report);
   return lookup->status;
 }
 
 GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
-                             GkgReport **report, GkgError *error) {
+                             GkgScoring scoring, GkgReport **report,
+                             GkgError *error) {
   GkgTerm workload = GKG_ANY;
   *report = NULL;
   GKG_TRY(gkg_job_assert(graph, job, &workload, error));
@@ -276,7 +287,7 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
     return GKG_OUT_OF_MEMORY(error);
   }
   GkgLookup lookup = {graph, &made->arena, error};
-  lookup.status = read_report(&lookup, workload, made);
+  lookup.status = read_report(&lookup, workload, scoring, made);
   const GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {
     *report = made;
@@ -288,7 +299,8 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
 
 GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job, GkgReport **report,
                     GkgError *error) {
-  const GkgStatus status = gkg_check_and_keep(graph, job, report, error);
+  const GkgStatus status =
+      gkg_check_and_keep(graph, job, GKG_SCORE_ALL, report, error);
   GkgError unreported;
   const GkgStatus dropped = gkg_graph_drop(
       graph, GKG_JOB_SOURCE, status == GKG_OK ? error : &unreported);

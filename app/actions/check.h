@@ -77,8 +77,12 @@ static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,
   return &report->assessments[report->placement.devices.items[index]];
 }
 
+/// Which devices of a report get scores, the dearest part of a large check.
+typedef enum { GKG_SCORE_PLACED, GKG_SCORE_ALL } GkgScoring;
+
 /// As gkg_check, but the job stays asserted in the graph.
 GKG_NODISCARD GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
+                                           GkgScoring scoring,
                                            GkgReport **report, GkgError *error);
 
 /// From 0 for feasible to 4 for infeasible.

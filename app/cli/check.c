@@ -59,12 +59,15 @@ static GkgStatus write_explain_line(const GkgCall *call,
 static GkgStatus check(GkgCall *call, GkgJob **job, GkgReport **report,
                        GkgError *error) {
   const char *path = call->operands.count ? call->operands.items[0] : NULL;
+  const bool json = gkg_call_has(call, "json");
   const bool summary = gkg_call_has(call, "summary");
   GKG_TRY(gkg_call_read_job(call, path, job, error));
   GKG_TRY(gkg_call_open_graph(call, error));
-  GKG_TRY(gkg_check_and_keep(call->graph, *job, report, error));
+  GKG_TRY(gkg_check_and_keep(
+      call->graph, *job, json && !summary ? GKG_SCORE_ALL : GKG_SCORE_PLACED,
+      report, error));
   call->exit_code = (int)gkg_report_verdict(*report);
-  if (gkg_call_has(call, "json")) {
+  if (json) {
     return gkg_report_write_json(*report, summary, stdout, error);
   }
   const GkgOutput out = gkg_output_for(stdout);

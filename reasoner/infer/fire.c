@@ -46,7 +46,7 @@ bool gkg_clause_can_hold(const GkgEngine *engine, const GkgClause *clause) {
     }
     const GkgRelation *relation =
         gkg_store_find_relation(engine->store, predicate);
-    if (!relation || !relation->count) {
+    if (!relation || relation->count == relation->gone) {
       return false;
     }
     const GkgIndex *objects = &relation->index[GKG_OBJECT];

@@ -136,22 +136,6 @@ static GkgStatus exhaust(GkgEngine *engine, GkgStratum stratum,
   return GKG_OK;
 }
 
-GkgStatus gkg_fixpoint_follow(GkgEngine *engine, GkgStratum stratum,
-                              GkgEffect effect, GkgError *error) {
-  for (uint32_t at = stratum.begin; at < stratum.end; ++at) {
-    GkgClause *clause = live_clause(&engine->program, at);
-    for (size_t i = 0; clause && i < clause->leaves.count; ++i) {
-      GkgLeaf *leaf = &clause->leaves.items[i];
-      bool moved = false;
-      GKG_TRY(place_cursors(engine->store, leaf, AT_COMMIT, error));
-      if (!leaf->recursive && !leaf->gap) {
-        GKG_TRY(follow_leaf(engine, clause, leaf, effect, &moved, error));
-      }
-    }
-  }
-  return exhaust(engine, stratum, effect, error);
-}
-
 /// Every solution matches a recursive premise, so reading one from its first
 /// row finds them all. A clause without one is solved whole.
 static GkgStatus start_clause(GkgEngine *engine, GkgClause *clause,
@@ -173,6 +157,48 @@ static GkgStatus start_clause(GkgEngine *engine, GkgClause *clause,
   gkg_firing_start(&firing, engine, clause, GKG_INSERT, error);
   return gkg_firing_finish(&firing,
                            gkg_clause_solve(engine, clause, &firing.run));
+}
+
+/// Whether a premise matched nothing at the last commit, so that the clause had
+/// no solutions.
+static bool was_idle(const GkgStore *store, const GkgClause *clause) {
+  for (size_t i = 0; i < clause->leaves.count; ++i) {
+    const GkgLeaf *leaf = &clause->leaves.items[i];
+    if (leaf->premise && leaf->atom.slots[1].term) {
+      const GkgRelation *relation = relation_at(store, leaf, 0);
+      if (!relation || relation->committed == relation->gone) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static GkgStatus follow_clause(GkgEngine *engine, GkgClause *clause,
+                               GkgEffect effect, GkgError *error) {
+  // An idle clause has nothing to take back, and all its solutions are new.
+  const bool idle = was_idle(engine->store, clause);
+  if (idle && effect == GKG_INSERT && gkg_clause_can_hold(engine, clause)) {
+    return start_clause(engine, clause, error);
+  }
+  for (size_t i = 0; i < clause->leaves.count; ++i) {
+    GkgLeaf *leaf = &clause->leaves.items[i];
+    bool moved = false;
+    GKG_TRY(place_cursors(engine->store, leaf, AT_COMMIT, error));
+    if (!idle && !leaf->recursive && !leaf->gap) {
+      GKG_TRY(follow_leaf(engine, clause, leaf, effect, &moved, error));
+    }
+  }
+  return GKG_OK;
+}
+
+GkgStatus gkg_fixpoint_follow(GkgEngine *engine, GkgStratum stratum,
+                              GkgEffect effect, GkgError *error) {
+  for (uint32_t at = stratum.begin; at < stratum.end; ++at) {
+    GkgClause *clause = live_clause(&engine->program, at);
+    GKG_TRY(clause ? follow_clause(engine, clause, effect, error) : GKG_OK);
+  }
+  return exhaust(engine, stratum, effect, error);
 }
 
 GkgStatus gkg_fixpoint_run(GkgEngine *engine, GkgError *error) {
