@@ -41,8 +41,8 @@ class UsageTest(CliTest):
                             self.assertRegex(text, rf"(?m)^  {word}\b")
 
     def test_the_manual_names_every_option(self):
-        manual = "".join((ROOT / "docs" / page).read_text()
-                         for page in ("commands.md", "checking.md", "doctor.md"))
+        manual = "".join(page.read_text()
+                         for page in (ROOT / "docs").glob("*.md"))
         for command in self.commands():
             text = self.gpukg(command, "-h").stdout
             missing = [option for option in re.findall(r"(?m)^  (--\S+)", text)
