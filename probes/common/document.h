@@ -26,8 +26,9 @@ typedef struct GkgItem {
 typedef struct {
   const char *text; ///< UTF-8, ending in NUL.
   size_t length;
-  const char *name; ///< For errors.
-  GkgArena *arena;  ///< Holds the tree.
+  const char *name;      ///< For errors.
+  GkgArena *arena;       ///< Holds the tree.
+  uint32_t lines_before; ///< For JSON that starts partway through a file.
 } GkgDocumentInput;
 
 /// Reads one JSON value. A key that is given twice is refused.

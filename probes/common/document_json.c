@@ -104,9 +104,10 @@ GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
     gkg_error_at(error, input->name, 0);
     gkg_error_point(error, input->text, input->length,
                     problem.position > 0 ? (size_t)problem.position - 1 : 0);
+    error->line += input->lines_before;
     return GKG_BAD_INPUT;
   }
-  Cursor cursor = {input, input->text, 1, error};
+  Cursor cursor = {input, input->text, input->lines_before + 1, error};
   GkgItem *item = NULL;
   const GkgStatus status = convert(&cursor, NULL, value, 0, &item);
   *root = item;

@@ -1,4 +1,5 @@
 #include "import/nvidia_smi.h"
+#include "import/slurm.h"
 
 #include <gkg/import.h>
 
@@ -11,6 +12,10 @@ typedef struct {
 // The first format that recognises a text reads it.
 static const ReportFormat formats[] = {
     {"nvidia-smi XML", gkg_smi_recognise, gkg_smi_read},
+    // A scheduler's reasons can quote the other tools, so these come first.
+    {"Slurm JSON", gkg_slurm_json_recognise, gkg_slurm_json_read},
+    {"scontrol text", gkg_scontrol_recognise, gkg_scontrol_read},
+    {"sinfo text", gkg_sinfo_recognise, gkg_sinfo_read},
     {"nvidia-smi text", gkg_smi_recognise_text, gkg_smi_refuse_text},
 };
 
