@@ -99,6 +99,8 @@ def duration(seconds: float) -> str:
 
 
 def times(ratio: float) -> str:
+    if ratio < 1:
+        return f"{ratio:.2g}×"
     return f"{ratio:.1f}×" if ratio < 100 else f"{ratio:,.0f}×"
 
 

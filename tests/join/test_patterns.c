@@ -43,6 +43,11 @@ static void a_later_triple_does_not_move_before_an_optional(void **state) {
                 "SELECT ?x ?v { ?x :age [] OPTIONAL { ?x :mail ?v } "
                 ":ann :age ?v }",
                 ":ann 30");
+  // The second OPTIONAL binds ?v for :ann, whatever comes after it.
+  assert_answer(*state,
+                "SELECT ?x { ?x :knows [] OPTIONAL { ?x :mail ?v } "
+                "OPTIONAL { ?x :age ?v } VALUES ?v { :other } }",
+                ":cy");
 }
 
 static void bind_sees_only_what_precedes_it(void **state) {
