@@ -84,7 +84,7 @@ def queries(bench: Bench) -> Section:
                      *(f"{duration(a)} to {duration(b)}, {times(b / a)}"
                        for a, b in pairs)])
     version = run([python, "-c", "import pyoxigraph as o; print(o.__version__)"])
-    whole, _, repeated = map(list, zip(*leads))
+    whole, repeated = ([lead[at] for lead in leads] for at in (0, -1))
     return Section(
         f"Queries over {triples:,} triples, beside pyoxigraph {version.strip()}",
         ["Query", "Rows", "gpukg: wall, CPU, peak", "Oxigraph: wall, CPU, peak",
