@@ -30,6 +30,16 @@ static const char *read_host(GkgLookup *lookup, GkgTerm device) {
   return name ? name : gkg_lookup_name(lookup, host);
 }
 
+static const char *read_name(GkgLookup *lookup, GkgTerm device) {
+  static const char *const properties[] = {GPU("model"), GPU("productLabel"),
+                                           GPU("gresType")};
+  const char *name = NULL;
+  for (size_t i = 0; !name && i < GKG_COUNT(properties); ++i) {
+    name = gkg_lookup_text(lookup, device, properties[i]);
+  }
+  return name;
+}
+
 static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
   const GkgTerm card = gkg_lookup_first(lookup, term, GPU("partitionOf"));
   const char *kind = gkg_lookup_text(lookup, term, GPU("deviceKind"));
@@ -37,13 +47,14 @@ static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
       .term = term,
       .id = gkg_lookup_name(lookup, term),
       .host = read_host(lookup, term),
-      .name = gkg_lookup_text(lookup, term, GPU("model")),
+      .name = read_name(lookup, term),
       .kind = kind && strcmp(kind, "unknown") != 0 ? kind : NULL,
       .target = gkg_lookup_sole_text(lookup, term, GPU("compileTarget")),
       .driver = gkg_lookup_sole_text(lookup, term, GPU("driverVersion")),
       .profile = gkg_lookup_sole_text(lookup, term, GPU("migProfile")),
       .health = read_health(lookup, term),
       .card = gkg_lookup_name(lookup, card),
+      .scheduling = gkg_lookup_text(lookup, term, GPU("schedulerState")),
       .partitioned =
           gkg_lookup_holds(lookup, term, GPU("outOfService"),
                            gkg_lookup_term(lookup, GPU("Partitioned"))),
@@ -54,6 +65,8 @@ static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
       .usable_bytes = gkg_lookup_amount(lookup, term, GPU("usableMemory"), 0),
       .available_bytes =
           gkg_lookup_amount(lookup, term, GPU("availableMemory"), 0),
+      .low_bytes = gkg_lookup_amount(lookup, term, GPU("memoryAtLeast"), 0),
+      .high_bytes = gkg_lookup_amount(lookup, term, GPU("memoryAtMost"), 0),
       .utilisation_percent =
           gkg_lookup_amount(lookup, term, GPU("utilisation"), 0),
       .faults = gkg_lookup_wordings(lookup, term, GPU("fault")),

@@ -9,14 +9,16 @@ typedef struct {
   GkgTerm term;
   const char *id;
   const char *host;
-  const char *name;
+  const char *name; ///< Its model, or else a scheduler's label.
   const char *kind; ///< "gpu", "mig", "cpu" or "accelerator".
   const char *target, *driver, *profile;
-  const char *health; ///< "ok", "degraded", "failed" or "unknown".
-  const char *card;   ///< For a MIG slice, its parent's id.
+  const char *health;     ///< "ok", "degraded", "failed" or "unknown".
+  const char *card;       ///< For a MIG slice, its parent's id.
+  const char *scheduling; ///< "unavailable", "allocated" or "free".
   bool partitioned;
   GkgAmount index; ///< For a MIG slice, its parent's.
   GkgAmount total_bytes, free_bytes, usable_bytes, available_bytes;
+  GkgAmount low_bytes, high_bytes; ///< What a label implies, with no total.
   GkgAmount utilisation_percent;
   GkgTexts faults;
 } GkgDevice;

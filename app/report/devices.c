@@ -31,7 +31,14 @@ static json_t *details_json(const GkgDevice *device) {
   } members[] = {
       {"memory_total_bytes", gkg_json_amount(device->total_bytes)},
       {"memory_free_bytes", gkg_json_amount(device->free_bytes)},
-      {"memory_usable_bytes", gkg_json_amount(device->usable_bytes)},
+      {"memory_usable_bytes", device->high_bytes.known
+                                  ? json_null()
+                                  : gkg_json_amount(device->usable_bytes)},
+      {"memory_low_bytes", gkg_json_amount(device->low_bytes)},
+      {"memory_high_bytes", device->low_bytes.known
+                                ? gkg_json_amount(device->high_bytes)
+                                : json_null()},
+      {"scheduler_state", gkg_json_text(device->scheduling)},
       {"target", gkg_json_text(device->target)},
       {"driver", gkg_json_text(device->driver)},
       {"health", gkg_json_text(device->health)},
@@ -77,6 +84,20 @@ static void add_size(GkgTable *table, GkgAmount bytes) {
   add_text(table, bytes.known ? size.text : NULL);
 }
 
+/// A capacity that no source reports is marked as such.
+static void add_capacity(GkgTable *table, const GkgDevice *device) {
+  if (!device->low_bytes.known) {
+    add_size(table, device->total_bytes);
+  } else if (device->low_bytes.value == device->high_bytes.value) {
+    gkg_table_add(table, GKG_STYLE_FAINT, "%s?",
+                  gkg_size_text(device->low_bytes.value).text);
+  } else {
+    gkg_table_add(table, GKG_STYLE_FAINT, "%s to %s?",
+                  gkg_size_text(device->low_bytes.value).text,
+                  gkg_size_text(device->high_bytes.value).text);
+  }
+}
+
 static void add_number(GkgTable *table, GkgAmount amount, const char *unit) {
   char text[32];
   snprintf(text, sizeof text, "%" PRIu64 "%s", amount.value, unit);
@@ -95,6 +116,9 @@ static void add_row(GkgTable *table, const GkgDevice *device) {
   gkg_buffer_add_text(&title, device->card ? "  " : "");
   gkg_device_add_title(&title, device);
   gkg_buffer_add_text(&title, device->partitioned ? " (in MIG mode)" : "");
+  if (device->scheduling && strcmp(device->scheduling, "free") != 0) {
+    gkg_buffer_printf(&title, " (%s)", device->scheduling);
+  }
   table->failed |= title.failed;
   add_text(table, device->host);
   if (device->index.known) {
@@ -104,7 +128,7 @@ static void add_row(GkgTable *table, const GkgDevice *device) {
   }
   add_text(table, gkg_buffer_text(&title));
   add_text(table, device->kind);
-  add_size(table, device->total_bytes);
+  add_capacity(table, device);
   add_size(table, device->free_bytes);
   add_number(table, device->utilisation_percent, "%");
   add_text(table, device->target);

@@ -1,3 +1,4 @@
+#include "import/kubernetes.h"
 #include "import/nvidia_smi.h"
 #include "import/slurm.h"
 
@@ -13,9 +14,11 @@ typedef struct {
 static const ReportFormat formats[] = {
     {"nvidia-smi XML", gkg_smi_recognise, gkg_smi_read},
     // A scheduler's reasons can quote the other tools, so these come first.
+    {"Kubernetes objects", gkg_kubernetes_recognise, gkg_kubernetes_read},
     {"Slurm JSON", gkg_slurm_json_recognise, gkg_slurm_json_read},
     {"scontrol text", gkg_scontrol_recognise, gkg_scontrol_read},
     {"sinfo text", gkg_sinfo_recognise, gkg_sinfo_read},
+    {"kubectl text", gkg_kubectl_recognise_text, gkg_kubectl_refuse_text},
     {"nvidia-smi text", gkg_smi_recognise_text, gkg_smi_refuse_text},
 };
 

@@ -175,7 +175,7 @@ static bool tracks_gpus(const Node *node) {
   return tres && strcasestr(tres, "gres/gpu=");
 }
 
-/// Reads "gres/gpu=3,gres/gpu:a100=2", where the first count includes the next.
+/// The count of gres/gpu includes those given for each type.
 static bool read_tres_use(Node *node) {
   static const char typed[] = "gres/gpu:";
   const GkgWords entries = split_field(node, GKG_SLURM_TRES_USED);
