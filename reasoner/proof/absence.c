@@ -3,7 +3,6 @@
 
 #include "infer/fire.h"
 #include "infer/guard.h"
-#include "proof/phrase.h"
 #include "store/mint.h"
 
 enum { DEEPEST = 2, MOST_ATTEMPTS = 16, MOST_ASSERTIONS = 8 };
@@ -179,9 +178,9 @@ static GkgStatus blame(Attempt *attempt, const GkgPattern *part,
                     inquiry->depth + 1, &step));
     return GKG_PUSH(*steps, explainer->error, step);
   }
-  gkg_phrase(&(GkgPhraser){inquiry->engine, attempt->clause->rule,
-                           attempt->witness, &explainer->text},
-             part);
+  const GkgPhraser phraser =
+      gkg_explainer_phraser(explainer, attempt->clause->rule, attempt->witness);
+  gkg_phrase(&phraser, part);
   return gkg_steps_say(explainer, steps, (GkgStep){GKG_STEP_FAILED});
 }
 

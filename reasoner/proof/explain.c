@@ -1,7 +1,5 @@
 #include "proof/explain.h"
 
-#include "proof/phrase.h"
-
 enum { DEEPEST = 256, MOST_PREMISES = 64 };
 
 GkgStatus gkg_steps_say(GkgExplainer *explainer, GkgSteps *steps,
@@ -24,6 +22,14 @@ GkgStatus gkg_steps_attach(GkgExplainer *explainer, GkgStatus status,
   }
   free(children->items);
   return status;
+}
+
+GkgPhraser gkg_explainer_phraser(GkgExplainer *explainer, const GkgRule *rule,
+                                 const GkgTerm *row) {
+  const GkgEngine *engine = explainer->support->engine;
+  return (GkgPhraser){engine->terms, rule->query->variable_names,
+                      gkg_prefix_list_view(&engine->prefixes), row,
+                      &explainer->text};
 }
 
 void gkg_step_cite(const GkgEngine *engine, const GkgRule *rule,
@@ -68,9 +74,8 @@ static bool is_worth_saying(const GkgPattern *pattern) {
 static GkgStatus say_conditions(Replay *replay, const GkgPattern *group,
                                 const GkgTerm *row) {
   GkgExplainer *explainer = replay->explainer;
-  const GkgPhraser phraser = {explainer->support->engine,
-                              replay->argument.clause->rule, row,
-                              &explainer->text};
+  const GkgPhraser phraser =
+      gkg_explainer_phraser(explainer, replay->argument.clause->rule, row);
   for (size_t i = 0; i < group->count; ++i) {
     const GkgPattern *child = group->children[i];
     if (child->kind == GKG_PATTERN_GROUP) {

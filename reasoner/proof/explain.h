@@ -2,6 +2,7 @@
 #ifndef GKG_PROOF_EXPLAIN_H
 #define GKG_PROOF_EXPLAIN_H
 
+#include "join/phrase.h"
 #include "proof/score.h"
 
 typedef struct {
@@ -31,6 +32,10 @@ GKG_NODISCARD GkgStatus gkg_steps_say(GkgExplainer *explainer, GkgSteps *steps,
 GKG_NODISCARD GkgStatus gkg_steps_attach(GkgExplainer *explainer,
                                          GkgStatus status, GkgSteps *children,
                                          GkgStep *step);
+
+/// Writes parts of `rule`, with the values in `row`, to the next step's text.
+GkgPhraser gkg_explainer_phraser(GkgExplainer *explainer, const GkgRule *rule,
+                                 const GkgTerm *row);
 
 /// Fills in a rule's name, label and place.
 void gkg_step_cite(const GkgEngine *engine, const GkgRule *rule, GkgStep *step);

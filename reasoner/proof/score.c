@@ -22,7 +22,10 @@ void gkg_scores_reset(GkgScores *scores, GkgEngine *engine) {
   gkg_tuples_free(&scores->nodes);
   free(scores->factors.items);
   free(scores->scored.items);
-  *scores = (GkgScores){scores->support, .nodes = {.width = 1}};
+  memset(&scores->scored, 0, sizeof scores->scored);
+  scores->factors = (GkgFactors){0};
+  scores->nodes.width = 1;
+  scores->complete = false;
 }
 
 void gkg_millionths_spell(GkgBuffer *out, uint32_t value) {

@@ -41,9 +41,10 @@ typedef struct {
   /// hash, so that most misses never touch `rows`.
   uint32_t *slots;
   uint32_t mask;
-  GkgIndex index[2];  ///< Built on first use, then kept up.
-  GkgNumbers removed; ///< Rows marked as leaving since the last commit.
-  GkgNumbers revived; ///< Rows that were leaving and came back.
+  GkgIndex index[2];   ///< Built on first use, then kept up.
+  uint8_t searches[2]; ///< Made without an index, which a few do not repay.
+  GkgNumbers removed;  ///< Rows marked as leaving since the last commit.
+  GkgNumbers revived;  ///< Rows that were leaving and came back.
   struct {
     uint32_t at_count, keys;
   } estimate[2];

@@ -1,5 +1,7 @@
 #include "store/store.h"
 
+enum { SEARCHES_BEFORE_INDEXING = 4 };
+
 GkgStore *gkg_store_new(GkgTerms *terms) {
   GkgStore *store = malloc(sizeof *store);
   if (store) {
@@ -87,6 +89,16 @@ static GkgStatus scan_relation(GkgRelation *relation, GkgPair pattern,
   if (!pattern.side[side]) {
     for (uint32_t row = 0, end = relation->count; row < end; ++row) {
       GKG_TRY(send_row(relation, row, view, sink, context));
+    }
+    return GKG_OK;
+  }
+  if (!relation->index[side].slots &&
+      relation->searches[side] < SEARCHES_BEFORE_INDEXING) {
+    ++relation->searches[side];
+    for (uint32_t row = relation->count; row-- > 0;) {
+      if (relation->rows[row].side[side] == pattern.side[side]) {
+        GKG_TRY(send_row(relation, row, view, sink, context));
+      }
     }
     return GKG_OK;
   }

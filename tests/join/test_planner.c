@@ -116,7 +116,7 @@ static void the_description_lists_steps_with_estimates(void **state) {
                   "  select ?c\n"
                   "           1    look up ?h :name \"h0\"\n"
                   "           8    look up ?c :host ?h\n"
-                  "           7    filter (?c != :c1)\n");
+                  "           7    filter ?c != :c1\n");
   assert_contains(world->text.data, "      follow ?c (:a|(^:b))+ ?x\n");
   gkg_plan_free(plan);
   gkg_query_free(query);

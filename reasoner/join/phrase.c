@@ -1,4 +1,4 @@
-#include "proof/phrase.h"
+#include "join/phrase.h"
 
 static const char *const symbols[] = {
     [GKG_OP_OR] = "||",      [GKG_OP_AND] = "&&",
@@ -18,16 +18,23 @@ static void say(const GkgPhraser *phraser, const char *text) {
   gkg_buffer_add_text(phraser->out, text);
 }
 
+static void say_term(const GkgPhraser *phraser, GkgTerm term) {
+  gkg_spell_turtle(phraser->out, gkg_terms_node(phraser->terms, term),
+                   phraser->prefixes);
+}
+
 static void say_name(const GkgPhraser *phraser, GkgVariable variable) {
-  const char *name = phraser->rule->query->variable_names[variable];
+  const char *name =
+      variable == GKG_NO_VARIABLE ? "_:key" : phraser->names[variable];
   gkg_buffer_printf(phraser->out, "%s%s", strncmp(name, "_:", 2) ? "?" : "",
                     name);
 }
 
-static void say_slot(const GkgPhraser *phraser, GkgSlot slot) {
-  const GkgTerm term = gkg_slot_value(slot, phraser->row);
+void gkg_phrase_slot(const GkgPhraser *phraser, GkgSlot slot) {
+  const GkgTerm term =
+      phraser->row ? gkg_slot_value(slot, phraser->row) : slot.term;
   if (term) {
-    gkg_engine_spell(phraser->engine, term, phraser->out);
+    say_term(phraser, term);
   } else {
     say_name(phraser, slot.variable);
   }
@@ -70,9 +77,9 @@ static void say_expr(const GkgPhraser *phraser, const GkgExpr *expr,
   switch (expr->op) {
   case GKG_OP_CONSTANT:
   case GKG_OP_VARIABLE:
-    say_slot(phraser,
-             (GkgSlot){expr->op == GKG_OP_CONSTANT ? expr->term : GKG_ANY,
-                       expr->variable});
+    gkg_phrase_slot(
+        phraser, (GkgSlot){expr->op == GKG_OP_CONSTANT ? expr->term : GKG_ANY,
+                           expr->variable});
     break;
   case GKG_OP_EXISTS:
     say(phraser, "EXISTS ");
@@ -86,7 +93,7 @@ static void say_expr(const GkgPhraser *phraser, const GkgExpr *expr,
     say(phraser, nested ? ")" : "");
     break;
   case GKG_OP_CALL:
-    gkg_engine_spell(phraser->engine, expr->term, phraser->out);
+    say_term(phraser, expr->term);
     say_arguments(phraser, expr, 0);
     break;
   default:
@@ -99,21 +106,25 @@ static void say_expr(const GkgPhraser *phraser, const GkgExpr *expr,
   }
 }
 
+void gkg_phrase_expr(const GkgPhraser *phraser, const GkgExpr *expr) {
+  say_expr(phraser, expr, false);
+}
+
 static void say_path(const GkgPhraser *phraser, const GkgPath *path) {
   static const char *const marks[][3] = {
-      [GKG_PATH_INVERSE] = {"^", "", ""},
+      [GKG_PATH_INVERSE] = {"(^", "", ")"},
       [GKG_PATH_ZERO_OR_ONE] = {"", "", "?"},
       [GKG_PATH_ZERO_OR_MORE] = {"", "", "*"},
       [GKG_PATH_ONE_OR_MORE] = {"", "", "+"},
       [GKG_PATH_SEQUENCE] = {"(", "/", ")"},
       [GKG_PATH_ALTERNATIVE] = {"(", "|", ")"}};
   if (path->kind == GKG_PATH_LINK) {
-    gkg_engine_spell(phraser->engine, path->predicate, phraser->out);
+    say_term(phraser, path->predicate);
   } else if (path->kind == GKG_PATH_NEGATED) {
     say(phraser, "!(");
     for (size_t i = 0; i < path->excluded_count; ++i) {
       say(phraser, i ? "|" : "");
-      gkg_engine_spell(phraser->engine, path->excluded[i], phraser->out);
+      say_term(phraser, path->excluded[i]);
     }
     say(phraser, ")");
   } else {
@@ -128,39 +139,39 @@ static void say_path(const GkgPhraser *phraser, const GkgPath *path) {
 }
 
 static void say_triple(const GkgPhraser *phraser, const GkgPattern *pattern) {
-  say_slot(phraser, pattern->atom.slots[0]);
+  gkg_phrase_slot(phraser, pattern->atom.slots[0]);
   say(phraser, " ");
   if (pattern->kind == GKG_PATTERN_PATH) {
     say_path(phraser, pattern->path);
   } else if (pattern->atom.slots[1].term == GKG_RDF_TYPE) {
     say(phraser, "a");
   } else {
-    say_slot(phraser, pattern->atom.slots[1]);
+    gkg_phrase_slot(phraser, pattern->atom.slots[1]);
   }
   say(phraser, " ");
-  say_slot(phraser, pattern->atom.slots[2]);
+  gkg_phrase_slot(phraser, pattern->atom.slots[2]);
 }
 
 /// Says a variable's name, and its value if it has one.
 static void say_column(const GkgPhraser *phraser, GkgVariable variable) {
   say(phraser, " ");
   say_name(phraser, variable);
-  if (phraser->row[variable]) {
+  if (phraser->row && phraser->row[variable]) {
     say(phraser, "=");
-    gkg_engine_spell(phraser->engine, phraser->row[variable], phraser->out);
+    say_term(phraser, phraser->row[variable]);
   }
 }
 
 static void say_select(const GkgPhraser *phraser, const GkgSelect *select) {
-  static const char *const names[] = {"COUNT", "SUM", "MIN", "MAX", "AVG"};
+  static const char *const names[] = {"COUNT", "SUM",    "MIN",         "MAX",
+                                      "AVG",   "SAMPLE", "GROUP_CONCAT"};
   say(phraser, "SELECT");
   for (size_t i = 0; i < select->projection_count; ++i) {
     say_column(phraser, select->projection[i].variable);
   }
   for (size_t i = 0; i < select->aggregate_count; ++i) {
-    const size_t kind = select->aggregates[i].kind;
     say(phraser, i ? ", " : " by ");
-    say(phraser, kind < GKG_COUNT(names) ? names[kind] : "");
+    say(phraser, names[select->aggregates[i].kind]);
   }
   say(phraser, " over ");
   gkg_phrase(phraser, select->where);
@@ -184,7 +195,7 @@ void gkg_phrase(const GkgPhraser *phraser, const GkgPattern *pattern) {
     say_expr(phraser, pattern->expr, false);
     break;
   case GKG_PATTERN_BIND:
-    say_slot(phraser, pattern->slot);
+    gkg_phrase_slot(phraser, pattern->slot);
     say(phraser, " = ");
     say_expr(phraser, pattern->expr, false);
     break;
@@ -204,6 +215,12 @@ void gkg_phrase(const GkgPhraser *phraser, const GkgPattern *pattern) {
     break;
   case GKG_PATTERN_SELECT:
     say_select(phraser, pattern->select);
+    break;
+  case GKG_PATTERN_GRAPH:
+    say(phraser, "GRAPH ");
+    gkg_phrase_slot(phraser, pattern->slot);
+    say(phraser, " ");
+    say_children(phraser, pattern, "");
     break;
   default:
     say(phraser, "{ ");
