@@ -50,7 +50,7 @@ run_lint() {
 }
 
 run_tidy() {
-  install_test_packages clang-tidy
+  install_test_packages clang-tidy libclang-rt-dev
   configure_sanitize
   find "${code_folders[@]}" -name '*.c' -print0 |
     xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p build-sanitize 2>&1 |
