@@ -66,6 +66,10 @@ static GkgWords split_row(GkgCluster *cluster, const char *line,
   return cells;
 }
 
+static bool is_command(const char *line) {
+  return strstr(line, "sinfo -") != NULL;
+}
+
 /// Whether `line` is a header: it has two of sinfo's titles, one about nodes.
 static bool read_header(GkgCluster *cluster, const char *line, Header *header) {
   if (!strcasestr(line, "NODE") && !strcasestr(line, "HOSTNAMES") &&
@@ -87,7 +91,7 @@ static bool read_header(GkgCluster *cluster, const char *line, Header *header) {
   // A command or a title can name columns too, in small letters among others.
   const bool plain = known == cells.count || !strchr(found.separators, ' ') ||
                      !strpbrk(line, "abcdefghijklmnopqrstuvwxyz");
-  if (known < 2 || !plain ||
+  if (known < 2 || !plain || is_command(line) ||
       !(found.places[GKG_SLURM_NODES] || found.places[HOSTNAMES] ||
         found.places[GKG_SLURM_GRES])) {
     return false;
@@ -236,30 +240,36 @@ static void add_nodes(GkgSlurm *slurm, const char *const row[COLUMN_COUNT],
   }
 }
 
-/// A prompt, a rule or a comment, or the row of a partition without nodes.
-static bool is_aside(const char *line, GkgWords cells) {
-  bool empty = false;
-  for (size_t i = 0; i < cells.count; ++i) {
-    empty |= strcmp(cells.items[i], "0") == 0;
-  }
-  return (empty && strstr(line, "n/a")) || strchr("#$[`-=", *line) ||
-         strchr("$#", line[strlen(line) - 1]) || strstr(line, "sinfo");
+/// A prompt, a comment or a rule.
+static bool is_aside(const char *line) {
+  return strchr("#$[`-=", *line) || strchr("$#", line[strlen(line) - 1]);
+}
+
+/// Whether the row is of a partition without nodes. Between spaces, its empty
+/// host list leaves no cell.
+static bool has_no_nodes(const Header *header, GkgWords cells) {
+  size_t state = header->places[GKG_SLURM_STATE];
+  const size_t list = header->places[GKG_SLURM_NODES];
+  state -= cells.count < header->count && list && list < state;
+  return state && state <= cells.count &&
+         strcmp(cells.items[state - 1], "n/a") == 0;
 }
 
 static void read_row(GkgSlurm *slurm, const Header *header, const char *text,
                      uint32_t line) {
   GkgCluster *cluster = &slurm->cluster;
   GkgWords cells = split_row(cluster, text, header->separators);
-  if (cells.count && cells.count < header->count) {
+  if (!cells.count || is_command(text) || has_no_nodes(header, cells)) {
+    return;
+  }
+  if (cells.count < header->count) {
     cells = gkg_cluster_split(cluster, text, header->separators);
   }
   const char *row[COLUMN_COUNT];
-  const bool fits = place_cells(cluster, header, cells, row);
-  if (fits && !gkg_cluster_is(row[GKG_SLURM_STATE], "n/a") &&
-      !strstr(text, "$ sinfo") && !strstr(text, "# sinfo")) {
+  if (place_cells(cluster, header, cells, row)) {
     check_row(cluster, row, line);
     add_nodes(slurm, row, line);
-  } else if (!fits && cells.count && !is_aside(text, cells)) {
+  } else if (!is_aside(text)) {
     gkg_cluster_refuse(cluster, line,
                        "this row has %zu cells under %zu titles: a cell is "
                        "empty, cut short or holds the separator",

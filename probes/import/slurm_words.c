@@ -12,12 +12,20 @@ typedef struct {
   uint32_t line;
 } Expansion;
 
-static bool add_name(Expansion *expansion, char *name) {
+/// Whether `count` more names are within the limit. If not, it fails.
+static bool has_room(const Expansion *expansion, uint64_t count) {
   GkgCluster *cluster = &expansion->slurm->cluster;
-  if (++expansion->slurm->expanded > MAX_NAMES) {
+  if (expansion->slurm->expanded + count > MAX_NAMES) {
     gkg_cluster_refuse(cluster, expansion->line,
                        "the host lists hold more than %d names", MAX_NAMES);
-  } else if (gkg_cluster_ok(cluster)) {
+  }
+  return gkg_cluster_ok(cluster);
+}
+
+static bool add_name(Expansion *expansion, char *name) {
+  GkgCluster *cluster = &expansion->slurm->cluster;
+  if (has_room(expansion, 1)) {
+    ++expansion->slurm->expanded;
     gkg_cluster_check(cluster,
                       GKG_PUSH(expansion->names, cluster->out->error, name));
   }
@@ -53,7 +61,7 @@ static bool expand(Expansion *expansion, const char *prefix,
         !gkg_cluster_count(high ? high : low, &last) || last < first) {
       return false;
     }
-    for (; first <= last && gkg_cluster_ok(cluster); ++first) {
+    for (; first <= last && has_room(expansion, last - first + 1); ++first) {
       const char *start = gkg_cluster_print(cluster, "%s%.*s%0*" PRIu64, prefix,
                                             (int)(open - pattern), pattern,
                                             (int)strlen(low), first);
