@@ -326,7 +326,8 @@ void gkg_kube_emit_node(GkgKubernetes *kube, const GkgKubeObject *object) {
                gkg_item_at(item, "status/capacity"),
                gkg_item_at(item, "status/allocatable")};
   node.capacity = node.capacity ? node.capacity : node.allocatable;
-  node.head.lists_all = node.capacity != NULL;
+  // The conditions come after the resources, so they show that none is cut off.
+  node.head.lists_all = node.capacity && gkg_item_at(item, "status/conditions");
   if (!object->is_labels && !gkg_item_at(item, "status")) {
     gkg_cluster_refuse(
         cluster, item->line,

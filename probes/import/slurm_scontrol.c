@@ -138,6 +138,17 @@ static void end_record(GkgSlurm *slurm, const GkgSlurmRecord *record) {
   gkg_slurm_add(slurm, record);
 }
 
+/// A node's record goes on after its state, as far as AllocTRES.
+static void check_last(GkgSlurm *slurm, const GkgSlurmRecord *last) {
+  const size_t count = slurm->records.count;
+  if (count && !last->is_partition && !last->text[GKG_SLURM_TRES_USED] &&
+      slurm->records.items[count - 1].text[GKG_SLURM_TRES_USED]) {
+    gkg_cluster_refuse(&slurm->cluster, last->lines[GKG_SLURM_NAME],
+                       "the last record has no AllocTRES, unlike the one "
+                       "before it: the file is cut short");
+  }
+}
+
 GkgStatus gkg_scontrol_read(const GkgReportInput *input, GkgEmitter *out) {
   GkgSlurm slurm = gkg_slurm_start(input, out);
   const GkgWords lines = gkg_cluster_lines(&slurm.cluster);
@@ -155,6 +166,7 @@ GkgStatus gkg_scontrol_read(const GkgReportInput *input, GkgEmitter *out) {
       read_fields(&record, text, (uint32_t)i + 1);
     }
   }
+  check_last(&slurm, &record);
   end_record(&slurm, &record);
   return gkg_slurm_finish(&slurm);
 }
