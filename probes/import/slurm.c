@@ -98,6 +98,7 @@ static void emit_node(GkgCluster *cluster, const GkgSlurmRecord *node,
     gkg_emit_text(cluster->out, host, GPU("feature"), features.items[i]);
   }
   emit_partitions_of(cluster, node, host);
+  tally->stateless += !node->text[GKG_SLURM_STATE];
   gkg_slurm_emit_gres(cluster, node, &head, idle, tally);
 }
 
@@ -217,6 +218,7 @@ static void note_nodes(GkgCluster *cluster, size_t nodes,
   } remarks[] = {
       {tally->unknown_use,
        "which GPUs are in use is not given; " NODE_COMMAND " gives it"},
+      {tally->stateless, "the state is not given, so none counts as down"},
       {tally->shared, "shards and MPS are parts of GPUs, and are not counted"},
       {tally->unoffered,
        "CfgTRES counts GPUs that Gres does not offer; they are left out"}};

@@ -88,6 +88,7 @@ typedef struct {
   size_t gpus;
   size_t
       unknown_use;  ///< Nodes that have GPUs, and do not say if they are free.
+  size_t stateless; ///< Nodes whose state is not given.
   size_t shared;    ///< Nodes that offer shards or MPS.
   size_t unoffered; ///< Nodes with GPUs in their TRES and none in their GRES.
 } GkgSlurmTally;

@@ -24,6 +24,7 @@ static const struct {
     {"HOSTNAMES", HOSTNAMES},
     {"NODES", NODE_COUNT},
     {"STATE", GKG_SLURM_STATE},
+    {"STATECOMPLETE", GKG_SLURM_STATE},
     {"GRES", GKG_SLURM_GRES},
     {"GRES_USED", GKG_SLURM_GRES_USED},
     {"AVAIL_FEATURES", GKG_SLURM_FEATURES},
@@ -66,6 +67,21 @@ static GkgWords split_row(GkgCluster *cluster, const char *line,
   return cells;
 }
 
+/// COLUMN_COUNT for a title that is not known. A narrow column cuts its title.
+static int find_column(const char *title) {
+  const size_t length = strlen(title);
+  int column = COLUMN_COUNT;
+  for (size_t i = 0; i < GKG_COUNT(titles); ++i) {
+    if (gkg_cluster_is(title, titles[i].title)) {
+      return titles[i].column;
+    }
+    if (length >= 4 && strncmp(title, titles[i].title, length) == 0) {
+      column = titles[i].column;
+    }
+  }
+  return column;
+}
+
 static bool is_command(const char *line) {
   return strstr(line, "sinfo -") != NULL;
 }
@@ -80,12 +96,10 @@ static bool read_header(GkgCluster *cluster, const char *line, Header *header) {
   const GkgWords cells = split_row(cluster, line, found.separators);
   size_t known = 0;
   for (; found.count < cells.count; ++found.count) {
-    for (size_t t = 0; t < GKG_COUNT(titles); ++t) {
-      if (gkg_cluster_is(cells.items[found.count], titles[t].title) &&
-          !found.places[titles[t].column]) {
-        found.places[titles[t].column] = found.count + 1;
-        ++known;
-      }
+    const int column = find_column(cells.items[found.count]);
+    if (column != COLUMN_COUNT && !found.places[column]) {
+      found.places[column] = found.count + 1;
+      ++known;
     }
   }
   // A command or a title can name columns too, in small letters among others.
@@ -170,14 +184,17 @@ static bool place_cells(GkgCluster *cluster, const Header *header,
 /// A narrow column cuts its text, and a stray separator shifts it.
 static void check_row(GkgCluster *cluster, const char *const row[COLUMN_COUNT],
                       uint32_t line) {
-  const char *gres = row[GKG_SLURM_GRES];
-  const char *last = strrchr(gres, ',');
+  for (int column = GKG_SLURM_GRES; column <= GKG_SLURM_GRES_USED; ++column) {
+    const char *gres = row[column] ? row[column] : "";
+    const char *last = strrchr(gres, ',');
+    if (!strchr(gres, ':') ? *gres && !strchr("(gGnN", *gres)
+                           : last && !strpbrk(last, ":)")) {
+      gkg_cluster_refuse(cluster, line, "\"%.80s\" is not a whole GRES list",
+                         gres);
+    }
+  }
   const char *state = row[GKG_SLURM_STATE];
-  if (!strchr(gres, ':') ? *gres && !strchr("(gGnN", *gres)
-                         : last && !strpbrk(last, ":)")) {
-    gkg_cluster_refuse(cluster, line, "\"%.80s\" is not a whole GRES list",
-                       gres);
-  } else if (state && !is_state(state)) {
+  if (state && !is_state(state)) {
     gkg_cluster_refuse(cluster, line, "\"%.80s\" is not a node's state", state);
   }
 }

@@ -101,6 +101,11 @@ static const ReadingCase cases[] = {
      "T)\nn1;mix;\"gpu:t4:2\";gpu:t4:1(IDX:1);2/6/0/8\n",
      {"1 gres:t4:1 schedulerAllocated true;", "1 cpuCount 8;",
       "1 allocatedCpus 2;"}},
+    {"sinfo's other titles",
+     "NODELIST STATECOMPLETE GRES\nn1 idle+drain gpu:1\nNODELI STAT GRES\nn2 "
+     "down gpu:1\nNODELIST GRES\nn3 gpu:1\n",
+     {"1 n1 nodeState DRAIN;", "1 n2 nodeState DOWN;",
+      "1 on 1 of 3 nodes, the state is not given"}},
     {"sinfo without GRES",
      "PARTITION AVAIL TIMELIMIT NODES STATE NODELIST\np up 5:00 1 idle n1\n",
      {"1 refused @1: this sinfo table holds no device facts",
