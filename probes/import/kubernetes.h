@@ -38,7 +38,7 @@ static inline void gkg_kube_remark(GkgKubeRemark *remark, const char *example) {
   remark->example = remark->count++ ? remark->example : example;
 }
 
-void gkg_kube_emit_node(GkgKubernetes *kube, const GkgKubeObject *node);
+void gkg_kube_emit_node(GkgKubernetes *kube, const GkgKubeObject *object);
 
 /// Sends the GPUs in the slices of one host.
 void gkg_kube_emit_slices(GkgKubernetes *kube, const GkgKubeObject *slices,
