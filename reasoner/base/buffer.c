@@ -1,7 +1,5 @@
 #include "base/buffer.h"
 
-#include "base/pages.h"
-
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +15,7 @@ bool gkg_buffer_reserve(GkgBuffer *buffer, size_t extra) {
   }
   size_t capacity = buffer->capacity ? buffer->capacity * 2 : 64;
   capacity = capacity < needed ? needed : capacity;
-  char *data = gkg_pages_resize(buffer->data, capacity, 1);
+  char *data = realloc(buffer->data, capacity);
   if (!data) {
     buffer->failed = true;
     return false;

@@ -1,7 +1,6 @@
 #include "base/image.h"
 
 #include "base/hash.h"
-#include "base/pages.h"
 
 #include <errno.h>
 #include <link.h>
@@ -103,7 +102,7 @@ void *gkg_image_array(GkgImage *image, void *items, size_t count,
     if (gkg_image_expect(image, count <= capacity &&
                                     count <= image->unread / size &&
                                     capacity <= UINT32_MAX)) {
-      items = gkg_pages_resize(NULL, capacity + 1, size);
+      items = malloc(capacity * size + 1);
       gkg_image_need(image, items != NULL);
     }
   }

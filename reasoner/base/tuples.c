@@ -1,7 +1,6 @@
 #include "base/tuples.h"
 
 #include "base/hash.h"
-#include "base/pages.h"
 
 #include <stdlib.h>
 
@@ -35,13 +34,13 @@ static bool grow(GkgTuples *set) {
   }
   const uint32_t slot_count =
       set->slot_count ? set->slot_count * 2 : FIRST_SLOTS;
-  uint32_t *values = gkg_pages_resize(
+  uint32_t *values = reallocarray(
       set->values, (size_t)slot_count / 2 * set->width + 1, sizeof *values);
   if (!values) {
     return false;
   }
   set->values = values;
-  uint32_t *slots = gkg_pages_zeroed(slot_count, sizeof *slots);
+  uint32_t *slots = calloc(slot_count, sizeof *slots);
   if (!slots) {
     return false;
   }

@@ -1,12 +1,10 @@
 #include "base/vector.h"
 
-#include "base/pages.h"
-
 void *gkg_vector_grow(void *items, size_t *capacity, size_t needed,
                       size_t item_size) {
   size_t larger = *capacity ? *capacity * 2 : 8;
   larger = larger < needed ? needed : larger;
-  void *moved = gkg_pages_resize(items, larger, item_size);
+  void *moved = reallocarray(items, larger, item_size);
   if (!moved) {
     return items;
   }

@@ -1,7 +1,5 @@
 #include "store/index.h"
 
-#include "base/pages.h"
-
 #include <stdlib.h>
 
 enum { FIRST_SLOTS = 8 };
@@ -12,8 +10,7 @@ bool gkg_index_reserve(GkgIndex *index) {
   }
   GkgIndex larger = *index;
   larger.mask = index->mask * 2 + 1;
-  larger.slots =
-      gkg_pages_zeroed((size_t)larger.mask + 1, sizeof *larger.slots);
+  larger.slots = calloc((size_t)larger.mask + 1, sizeof *larger.slots);
   if (!larger.slots) {
     return false;
   }
@@ -29,16 +26,15 @@ bool gkg_index_reserve(GkgIndex *index) {
 
 bool gkg_index_resize(GkgIndex *index, uint32_t capacity) {
   uint32_t *older =
-      gkg_pages_resize(index->older, (size_t)capacity + 1, sizeof *older);
+      reallocarray(index->older, (size_t)capacity + 1, sizeof *older);
   index->older = older ? older : index->older;
   return older != NULL;
 }
 
 bool gkg_index_build(GkgIndex *index, const GkgTerm *keys, size_t stride,
                      uint32_t count, uint32_t capacity) {
-  *index =
-      (GkgIndex){.slots = gkg_pages_zeroed(FIRST_SLOTS, sizeof *index->slots),
-                 .mask = FIRST_SLOTS - 1};
+  *index = (GkgIndex){.slots = calloc(FIRST_SLOTS, sizeof *index->slots),
+                      .mask = FIRST_SLOTS - 1};
   bool built = index->slots && gkg_index_resize(index, capacity);
   for (uint32_t row = 0; built && row < count; ++row) {
     built = gkg_index_reserve(index);

@@ -1,7 +1,5 @@
 #include "store/quads.h"
 
-#include "base/pages.h"
-
 enum { SUBJECT, PREDICATE, OBJECT, GRAPH, COLUMNS, FIRST_CAPACITY = 64 };
 
 static GkgTerm column(const GkgQuad *quad, int which) {
@@ -42,11 +40,10 @@ static uint32_t probe(const GkgQuads *quads, uint32_t at, GkgTriple triple,
 
 /// Moves the live rows into a table of `capacity`, which is no smaller.
 static bool rebuild(GkgQuads *quads, uint32_t capacity) {
-  GkgQuad *rows = gkg_pages_resize(quads->rows, capacity, sizeof *rows);
+  GkgQuad *rows = reallocarray(quads->rows, capacity, sizeof *rows);
   quads->rows = rows ? rows : quads->rows;
-  bool *gone = rows ? gkg_pages_zeroed(capacity, sizeof *gone) : NULL;
-  uint32_t *slots =
-      gone ? gkg_pages_zeroed((size_t)capacity * 2, sizeof *slots) : NULL;
+  bool *gone = rows ? calloc(capacity, sizeof *gone) : NULL;
+  uint32_t *slots = gone ? calloc((size_t)capacity * 2, sizeof *slots) : NULL;
   if (!slots) {
     free(gone);
     return false;

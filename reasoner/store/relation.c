@@ -1,7 +1,5 @@
 #include "store/relation.h"
 
-#include "base/pages.h"
-
 #include <math.h>
 
 enum {
@@ -43,9 +41,9 @@ static void rehash(GkgRelation *relation) {
 
 static bool resize(GkgRelation *relation, uint32_t mask) {
   const uint32_t capacity = capacity_for(mask);
-  GkgPair *rows = gkg_pages_resize(relation->rows, capacity, sizeof *rows);
+  GkgPair *rows = reallocarray(relation->rows, capacity, sizeof *rows);
   relation->rows = rows ? rows : relation->rows;
-  uint8_t *flags = rows ? gkg_pages_resize(relation->flags, capacity, 1) : NULL;
+  uint8_t *flags = rows ? realloc(relation->flags, capacity) : NULL;
   relation->flags = flags ? flags : relation->flags;
   bool room = flags != NULL;
   for (int side = 0; side < 2; ++side) {
@@ -54,7 +52,7 @@ static bool resize(GkgRelation *relation, uint32_t mask) {
   }
   // Growing in place keeps the old and new tables from coexisting.
   const size_t size = ((size_t)mask + 1) * sizeof *relation->slots;
-  uint32_t *slots = room ? gkg_pages_resize(relation->slots, size, 1) : NULL;
+  uint32_t *slots = room ? realloc(relation->slots, size) : NULL;
   if (!slots) {
     return false;
   }

@@ -1,7 +1,6 @@
 #include "store/terms.h"
 
 #include "base/hash.h"
-#include "base/pages.h"
 #include "store/mint.h"
 
 #include <inttypes.h>
@@ -80,8 +79,7 @@ static uint64_t *locate(const GkgTerms *terms, const GkgTermData *key,
 
 static bool grow(GkgTerms *terms) {
   const size_t count = terms->slot_count ? terms->slot_count * 2 : FIRST_SLOTS;
-  uint64_t *slots =
-      count > UINT32_MAX ? NULL : gkg_pages_zeroed(count, sizeof *slots);
+  uint64_t *slots = count > UINT32_MAX ? NULL : calloc(count, sizeof *slots);
   if (!slots) {
     return false;
   }
