@@ -9,6 +9,8 @@ enum {
 };
 
 static const double ROW_WORK = 0.5;
+static const double CACHED_ROWS = 4096;
+static const double MISS_WORK = 0.25; ///< For each doubling past that.
 static const double LEAST_CHANCE = 0.01;
 static const double TYPICAL_FAN = 8;
 
@@ -103,8 +105,12 @@ static GkgCost cost_of_relation(GkgPlanner *planner, GkgRelation *relation,
       subject && (!object || !slots[2].term) ? GKG_SUBJECT : GKG_OBJECT;
   const double rows =
       count_of(planner, relation, side, slots[side ? 2 : 0].term);
-  return subject && object ? testing(rows / distinct_of(relation, !side))
-                           : giving(rows);
+  GkgCost cost = subject && object
+                     ? testing(rows / distinct_of(relation, !side))
+                     : giving(rows);
+  // Probes into a large relation miss the caches, so it belongs in outer loops.
+  cost.work *= 1 + MISS_WORK * log2(1 + size_of(relation) / CACHED_ROWS);
+  return cost;
 }
 
 /// For a variable predicate, or a graph of which nothing is measured.
