@@ -87,6 +87,10 @@ bool gkg_cluster_is(const char *text, const char *word);
 /// Whether the text is JSON or YAML in which some map has `key`.
 bool gkg_cluster_has_key(const char *text, size_t length, const char *key);
 
+/// As gkg_cluster_has_key, with a value that starts with `start`.
+bool gkg_cluster_has_value(const char *text, size_t length, const char *key,
+                           const char *start);
+
 /// The first of the input's JSON values or YAML documents, or NULL; the others
 /// follow it. Titles and shell prompts around them are passed over.
 const GkgItem *gkg_cluster_documents(GkgCluster *cluster);

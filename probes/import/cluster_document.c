@@ -58,7 +58,8 @@ static bool is_json(const char *at, const char *end) {
   return false;
 }
 
-bool gkg_cluster_has_key(const char *text, size_t length, const char *key) {
+bool gkg_cluster_has_value(const char *text, size_t length, const char *key,
+                           const char *start) {
   const char *end = text + length;
   const size_t size = strlen(key);
   const bool json = is_json(text, end);
@@ -71,10 +72,18 @@ bool gkg_cluster_has_key(const char *text, size_t length, const char *key) {
     const char *after = skip_set(at + size, end, json ? "\" " : "");
     if ((before == text || before[-1] == (json ? '"' : '\n')) && after < end &&
         *after == ':') {
-      return true;
+      const char *value = skip_set(after + 1, end, " \"'");
+      if ((size_t)(end - value) >= strlen(start) &&
+          memcmp(value, start, strlen(start)) == 0) {
+        return true;
+      }
     }
   }
   return false;
+}
+
+bool gkg_cluster_has_key(const char *text, size_t length, const char *key) {
+  return gkg_cluster_has_value(text, length, key, "");
 }
 
 /// The end of the object or array at `at`, or of the text if it is not closed.

@@ -18,8 +18,18 @@ typedef struct {
   Objects nodes, slices;
 } Reader;
 
+/// A job's manifest is not claimed, though it may select nodes by these labels.
+/// A list of anything else is, so that an empty one gets its message.
 bool gkg_kubernetes_recognise(const char *text, size_t length) {
-  bool found = gkg_cluster_has_key(text, length, "apiVersion");
+  if (gkg_cluster_has_value(text, length, "kind", "Node") ||
+      gkg_cluster_has_value(text, length, "kind", "ResourceSlice")) {
+    return true;
+  }
+  if (gkg_cluster_has_key(text, length, "apiVersion")) {
+    return gkg_cluster_has_key(text, length, "items") &&
+           !gkg_cluster_has_key(text, length, "spec");
+  }
+  bool found = false;
   for (size_t i = 0; !found && i < GKG_COUNT(telling_labels); ++i) {
     found = gkg_cluster_has_key(text, length, telling_labels[i]);
   }

@@ -7,7 +7,7 @@
   "\n  labels: {" labels "}\nstatus:\n  capacity: {" capacity "}\n"
 #define SLICE(spec)                                                            \
   "apiVersion: resource.k8s.io/v1beta1\nkind: ResourceSlice\nspec: {" spec "}" \
-                                                                           "\n"
+  "\n"
 #define POOL                                                                   \
   "driver: gpu.nvidia.com, nodeName: n1, pool: {name: n1, "                    \
   "resourceSliceCount: "
@@ -86,10 +86,13 @@ static const ReadingCase cases[] = {
      NODE("n1", "", "cpu: 4"),
      {"1 type Host;", "1 holds no device facts",
       "1 kubectl get resourceslices"}},
-    {"a manifest",
-     "apiVersion: batch/v1\nkind: Job\n",
-     {"1 refused @0: this Kubernetes file holds no device facts",
-      "1 it has Job"}},
+    {"a manifest is a job",
+     "apiVersion: v1\nkind: Pod\nspec:\n  nodeSelector:\n    "
+     "nvidia.com/gpu.product: x\n",
+     {"1 not a report"}},
+    {"an empty list",
+     "apiVersion: v1\nitems: []\nkind: List\n",
+     {"1 refused @0: this Kubernetes file holds no device facts"}},
     {"kubectl's table",
      "NAME STATUS ROLES AGE VERSION\nn1 Ready <none> 3d v1.33.0\n",
      {"1 kubectl get nodes -o json"}},
