@@ -1,6 +1,8 @@
 // The ontology, rules and queries that are compiled in.
+#include "actions/reports.h"
 #include "base/buffer.h"
 #include "base/embedded.h"
+#include "io/read.h"
 
 #include <gkg/gpukg.h>
 
@@ -20,6 +22,21 @@ GkgStatus gkg_graph_load_builtin(GkgGraph *graph, GkgError *error) {
                                GKG_SYNTAX_TURTLE, error));
   }
   return GKG_OK;
+}
+
+static GkgStatus read_shipped(void *unused, const GkgSink *sink,
+                              GkgError *error) {
+  (void)unused;
+  for (const GkgEmbedded *file = gkg_shipped_files; file->path; ++file) {
+    const GkgRdfInput input = {file->text, file->length, file->path,
+                               "urn:gpukg:shipped", GKG_SYNTAX_TURTLE};
+    GKG_TRY(gkg_rdf_read(&input, sink, error));
+  }
+  return GKG_OK;
+}
+
+GkgStatus gkg_policy_read_builtin(GkgPolicy **policy, GkgError *error) {
+  return gkg_policy_read(policy, read_shipped, NULL, error);
 }
 
 /// Joins the comment lines that open the file, up to the end of a sentence.

@@ -1,6 +1,7 @@
 // Loads files as RDF or as reports, by their content.
 #include "actions/path.h"
-#include "base/vector.h"
+#include "actions/reports.h"
+#include "base/hash.h"
 #include "common/emit.h"
 #include "io/read.h"
 
@@ -9,9 +10,10 @@
 
 typedef struct {
   const GkgFile *file;
-  GkgBuffer base;     ///< The file's own IRI.
-  GkgBuffer iri;      ///< The source's.
-  GkgBuffer host;     ///< For a report that names none; empty if unknown.
+  GkgBuffer base; ///< The file's own IRI.
+  GkgBuffer iri;  ///< The source's.
+  GkgBuffer host; ///< For a report that names none; empty if unknown.
+  uint64_t host_hash;
   const char *format; ///< NULL for RDF.
   bool took_host;     ///< The report named no host of its own.
 } Entry;
@@ -44,7 +46,8 @@ static bool same_folder(const Entry *left, const Entry *right) {
 static const Entry *find_rival(const Reading *reading) {
   const Entry *entry = reading->entry;
   for (const Entry *other = reading->entries; other < entry; ++other) {
-    if (!other->took_host || !same_text(&other->host, &entry->host) ||
+    if (other->host_hash != entry->host_hash || !other->took_host ||
+        !same_text(&other->host, &entry->host) ||
         same_text(&other->base, &entry->base)) {
       continue;
     }
@@ -131,7 +134,13 @@ static GkgStatus read_rdf(void *context, const GkgSink *sink, GkgError *error) {
   const GkgRdfInput input = {reading->text.data, reading->text.length,
                              shown(reading->entry), reading->entry->base.data,
                              GKG_SYNTAX_GUESS};
-  const GkgStatus status = gkg_rdf_read(&input, sink, error);
+  return gkg_rdf_read(&input, sink, error);
+}
+
+static GkgStatus read_rdf_once(void *context, const GkgSink *sink,
+                               GkgError *error) {
+  Reading *reading = context;
+  const GkgStatus status = read_rdf(reading, sink, error);
   // The graph may index what it was sent, and can do with the memory.
   gkg_buffer_free(&reading->text);
   return status;
@@ -214,17 +223,14 @@ static bool is_taken(const Reading *reading, const GkgFile *files,
   }
   for (const Entry *other = reading->entries; other < entry; ++other) {
     if (same_text(&other->iri, &entry->iri) &&
-        (other->file->role != entry->file->role ||
-         (entry->format && !same_text(&other->host, &entry->host)))) {
+        other->file->role != entry->file->role) {
       return true;
     }
   }
   return false;
 }
 
-static GkgStatus name_source(const Reading *reading, const GkgFile *files,
-                             size_t count, GkgError *error) {
-  Entry *entry = reading->entry;
+static GkgStatus name_entry(Entry *entry, GkgError *error) {
   const GkgFile *file = entry->file;
   GKG_TRY(gkg_path_iri(&entry->base, file->path, error));
   if (file->host) {
@@ -232,29 +238,85 @@ static GkgStatus name_source(const Reading *reading, const GkgFile *files,
   } else {
     gkg_path_stem(&entry->host, file->path);
   }
-  GKG_TRY(gkg_buffer_status(&entry->host, error));
+  entry->host_hash =
+      gkg_hash_bytes(gkg_buffer_text(&entry->host), entry->host.length, 0);
+  return gkg_buffer_status(&entry->host, error);
+}
+
+static GkgStatus load_source(GkgGraph *graph, Reading *reading,
+                             GkgReader reader, const GkgFile *files,
+                             size_t count, GkgError *error) {
+  Entry *entry = reading->entry;
+  const GkgFile *file = entry->file;
   gkg_buffer_add_text(&entry->iri, file->iri ? file->iri : entry->base.data);
   GKG_TRY(gkg_buffer_status(&entry->iri, error));
   if (!file->iri && is_taken(reading, files, count)) {
     gkg_buffer_printf(&entry->iri, "#%zu", (size_t)(file - files) + 1);
   }
-  return gkg_buffer_status(&entry->iri, error);
+  GKG_TRY(gkg_buffer_status(&entry->iri, error));
+  const GkgSource source = {entry->iri.data, shown(entry), file->role};
+  return gkg_graph_load(graph, &source,
+                        reader == read_rdf ? read_rdf_once : reader, reading,
+                        error);
 }
 
-static GkgStatus load_file(GkgGraph *graph, Reading *reading,
+static GkgStatus split_file(GkgIntake *intake, Reading *reading,
+                            GkgReader reader, GkgError *error) {
+  GkgBuffer format = {0};
+  gkg_buffer_add_text(&format, "rdf:");
+  gkg_path_stem(&format, reading->entry->file->path);
+  GkgStatus status = gkg_buffer_status(&format, error);
+  if (status == GKG_OK) {
+    const GkgSplit split = {shown(reading->entry), intake->time, format.data,
+                            intake->note, intake->context};
+    status = gkg_reports_read(&intake->reports, &split, reader, reading, error);
+  }
+  gkg_buffer_free(&format);
+  return status;
+}
+
+/// RDF is merged only if it holds reports and nothing else, as `gpukg probe`
+/// writes it. Anything more, such as an export, is loaded as it stands.
+static GkgStatus take_saved_probe(GkgIntake *intake, Reading *reading,
+                                  bool *taken, GkgError *error) {
+  static const char sign[] = "reportFormat";
+  GkgReports *reports = &intake->reports;
+  const size_t before = reports->count;
+  *taken = !intake->bare && memmem(gkg_buffer_text(&reading->text),
+                                   reading->text.length, sign, sizeof sign - 1);
+  if (*taken) {
+    GKG_TRY(split_file(intake, reading, read_rdf, error));
+    *taken = reports->items[reports->count - 1].evidence != NULL;
+  }
+  while (!*taken && reports->count > before) {
+    gkg_host_report_free(&reports->items[--reports->count]);
+  }
+  return GKG_OK;
+}
+
+static GkgStatus take_file(GkgIntake *intake, Reading *reading,
                            const GkgFile *files, size_t count,
                            GkgError *error) {
-  const Entry *entry = reading->entry;
+  Entry *entry = reading->entry;
   GkgReader reader = NULL;
   GKG_TRY(gkg_path_read(&reading->text, entry->file->path, error));
   GKG_TRY(choose_reader(reading, &reader, error));
-  GKG_TRY(name_source(reading, files, count, error));
-  const GkgSource source = {entry->iri.data, shown(entry), entry->file->role};
-  return gkg_graph_load(graph, &source, reader, reading, error);
+  GKG_TRY(name_entry(entry, error));
+  const bool merges = entry->file->role == GKG_ROLE_DATA && !entry->file->iri;
+  if (!intake->graph || (merges && entry->format)) {
+    return split_file(intake, reading, reader, error);
+  }
+  bool taken = false;
+  if (merges) {
+    GKG_TRY(take_saved_probe(intake, reading, &taken, error));
+  }
+  return taken
+             ? GKG_OK
+             : load_source(intake->graph, reading, reader, files, count, error);
 }
 
-GkgStatus gkg_graph_load_files(GkgGraph *graph, const GkgFile *files,
-                               size_t count, GkgError *error) {
+GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
+                           size_t count, GkgError *error) {
   Entry *entries = calloc(count + 1, sizeof *entries);
   if (!entries) {
     return GKG_OUT_OF_MEMORY(error);
@@ -263,7 +325,7 @@ GkgStatus gkg_graph_load_files(GkgGraph *graph, const GkgFile *files,
   for (size_t i = 0; i < count && status == GKG_OK; ++i) {
     entries[i].file = &files[i];
     Reading reading = {entries, &entries[i]};
-    status = load_file(graph, &reading, files, count, error);
+    status = take_file(intake, &reading, files, count, error);
     gkg_buffer_free(&reading.text);
   }
   for (size_t i = 0; i < count; ++i) {
@@ -272,5 +334,16 @@ GkgStatus gkg_graph_load_files(GkgGraph *graph, const GkgFile *files,
     gkg_buffer_free(&entries[i].host);
   }
   free(entries);
+  return status;
+}
+
+GkgStatus gkg_graph_load_files(GkgGraph *graph, const GkgFile *files,
+                               size_t count, GkgError *error) {
+  GkgIntake intake = gkg_intake_for(graph);
+  GkgStatus status = gkg_intake_files(&intake, files, count, error);
+  if (status == GKG_OK) {
+    status = gkg_intake_load(&intake, error);
+  }
+  gkg_reports_free(&intake.reports);
   return status;
 }

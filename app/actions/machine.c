@@ -1,6 +1,6 @@
 #include "actions/machine.h"
 
-#include "base/status.h"
+#include "actions/reports.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -8,18 +8,30 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char probe_source[] = "urn:gpukg:probe";
+static const char probe_name[] = "probe";
 
 static GkgStatus read_probe(void *options, const GkgSink *sink,
                             GkgError *error) {
   return gkg_probe(options, sink, error);
 }
 
+GkgStatus gkg_intake_probe(GkgIntake *intake, const GkgProbeOptions *options,
+                           GkgError *error) {
+  const GkgSplit split = {probe_name, options->now, probe_name, intake->note,
+                          intake->context};
+  GkgProbeOptions copy = *options;
+  return gkg_reports_read(&intake->reports, &split, read_probe, &copy, error);
+}
+
 GkgStatus gkg_machine_probe(GkgGraph *graph, const GkgProbeOptions *options,
                             GkgError *error) {
-  const GkgSource source = {probe_source, "probe", GKG_ROLE_DATA, options->now};
-  GkgProbeOptions copy = *options;
-  return gkg_graph_load(graph, &source, read_probe, &copy, error);
+  GkgIntake intake = gkg_intake_for(graph);
+  GkgStatus status = gkg_intake_probe(&intake, options, error);
+  if (status == GKG_OK) {
+    status = gkg_intake_load(&intake, error);
+  }
+  gkg_reports_free(&intake.reports);
+  return status;
 }
 
 /// Looks where an installation, and then a build folder, has the program
@@ -28,7 +40,7 @@ static GkgStatus find_helper(char path[PATH_MAX], GkgError *error) {
   static const char *const places[] = {GKG_LIBRARY_TO_PROGRAM, "gpukg"};
   Dl_info library;
   char folder[PATH_MAX];
-  if (dladdr(probe_source, &library) && realpath(library.dli_fname, folder)) {
+  if (dladdr(probe_name, &library) && realpath(library.dli_fname, folder)) {
     *strrchr(folder, '/') = '\0';
     for (size_t i = 0; i < GKG_COUNT(places); ++i) {
       if (snprintf(path, PATH_MAX, "%s/%s", folder, places[i]) < PATH_MAX &&

@@ -12,11 +12,15 @@ typedef struct {
   /// Takes RDF that is no report. If NULL, such a file becomes a plain report,
   /// whose format is "rdf:" and the file's name without its extension.
   GkgGraph *graph;
+  bool bare; ///< The graph also takes RDF that is a saved probe, as it stands.
   int64_t time; ///< For reports that give none; may be 0.
   void (*note)(void *context, const char *text); ///< May be NULL.
   void *context;
   GkgReports reports;
 } GkgIntake;
+
+/// An empty intake that gives its notes to the graph's receiver.
+GkgIntake gkg_intake_for(GkgGraph *graph);
 
 /// Reads each file, and stops at the first that fails. It says when a host is
 /// taken from a file's name, and refuses two machines under one such name.
@@ -28,14 +32,14 @@ GKG_NODISCARD GkgStatus gkg_intake_probe(GkgIntake *intake,
                                          const GkgProbeOptions *options,
                                          GkgError *error);
 
-/// Loads the reports into the graph, merged by host. Those of one source update
+/// Moves the reports into the graph, merged by host. Those of one source update
 /// each other in order of time, and otherwise of arrival.
 GKG_NODISCARD GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error);
 
 /// Resolves the reports of one host, and loads or replaces each as a source.
 GKG_NODISCARD GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,
-                                      const GkgReport *reports, size_t count,
-                                      GkgError *error);
+                                      const GkgHostReport *reports,
+                                      size_t count, GkgError *error);
 
 /// Reads the tables of the built-in ontology. It needs no graph.
 GKG_NODISCARD GkgStatus gkg_policy_read_builtin(GkgPolicy **policy,

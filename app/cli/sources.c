@@ -1,6 +1,6 @@
 #include "cli/sources.h"
 
-#include "actions/machine.h"
+#include "actions/reports.h"
 #include "cli/values.h"
 #include "common/system.h"
 #include "report/blocks.h"
@@ -182,11 +182,12 @@ static GkgStatus list_files(const GkgCall *call, Files *files,
   return GKG_OK;
 }
 
-static GkgStatus load_files(const GkgCall *call, GkgError *error) {
+static GkgStatus read_files(const GkgCall *call, GkgIntake *intake,
+                            GkgError *error) {
   Files files = {0};
   GkgStatus status = list_files(call, &files, error);
   if (status == GKG_OK) {
-    status = gkg_graph_load_files(call->graph, files.items, files.count, error);
+    status = gkg_intake_files(intake, files.items, files.count, error);
   }
   for (size_t i = 0; i < files.count; ++i) {
     free((char *)files.items[i].iri);
@@ -199,9 +200,16 @@ GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
   GkgProbeOptions probe;
   GKG_TRY(gkg_call_probe_options(call, &probe, error));
   GKG_TRY(gkg_call_open_ontology(call, error));
-  GKG_TRY(load_files(call, error));
-  return gkg_call_probes(call) ? gkg_machine_probe(call->graph, &probe, error)
-                               : GKG_OK;
+  GkgIntake intake = gkg_intake_for(call->graph);
+  GkgStatus status = read_files(call, &intake, error);
+  if (status == GKG_OK && gkg_call_probes(call)) {
+    status = gkg_intake_probe(&intake, &probe, error);
+  }
+  if (status == GKG_OK) {
+    status = gkg_intake_load(&intake, error);
+  }
+  gkg_reports_free(&intake.reports);
+  return status;
 }
 
 GkgStatus gkg_call_report_blocks(GkgCall *call, GkgError *error) {

@@ -13,7 +13,7 @@ typedef struct {
   /// Lexical forms or IRIs; NULL where there was, or is, no value.
   const char *before, *after;
   int64_t time;
-  const GkgReport *source;
+  const GkgHostReport *source;
 } GkgChange;
 
 typedef GkgStatus (*GkgChangeSink)(void *context, const GkgChange *change,
@@ -22,8 +22,11 @@ typedef GkgStatus (*GkgChangeSink)(void *context, const GkgChange *change,
 /// Sends the changes between two results of gkg_host_resolve, either of which
 /// may be empty. `cause`, the report that was imported or retired in between,
 /// gives them their time and source.
-GKG_NODISCARD GkgStatus gkg_host_compare(
-    const GkgPolicy *policy, const GkgReports *before, const GkgReports *after,
-    const GkgReport *cause, GkgChangeSink sink, void *context, GkgError *error);
+GKG_NODISCARD GkgStatus gkg_host_compare(const GkgPolicy *policy,
+                                         const GkgReports *before,
+                                         const GkgReports *after,
+                                         const GkgHostReport *cause,
+                                         GkgChangeSink sink, void *context,
+                                         GkgError *error);
 
 #endif

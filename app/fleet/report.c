@@ -2,15 +2,15 @@
 
 #include "common/emit.h"
 
-void gkg_report_free(GkgReport *report) {
+void gkg_host_report_free(GkgHostReport *report) {
   free(report->claims.items);
   gkg_arena_free(&report->arena);
-  *report = (GkgReport){0};
+  *report = (GkgHostReport){0};
 }
 
 void gkg_reports_free(GkgReports *reports) {
   for (size_t i = 0; i < reports->count; ++i) {
-    gkg_report_free(&reports->items[i]);
+    gkg_host_report_free(&reports->items[i]);
   }
   free(reports->items);
   *reports = (GkgReports){0};
@@ -27,13 +27,13 @@ static bool keep(GkgArena *arena, const char **text, const char *held) {
   return *text != NULL;
 }
 
-GkgStatus gkg_report_start(GkgReport *report, const GkgReport *head,
+GkgStatus gkg_report_start(GkgHostReport *report, const GkgHostReport *head,
                            GkgError *error) {
   GkgBuffer iri = {0};
   gkg_name_resource(&iri, "report", head->host, head->format);
   *report =
-      (GkgReport){head->host,     head->format,    iri.data,    head->file,
-                  head->evidence, head->lists_all, head->timed, head->time};
+      (GkgHostReport){head->host,     head->format,    iri.data,    head->file,
+                      head->evidence, head->lists_all, head->timed, head->time};
   GkgArena *arena = &report->arena;
   const bool kept =
       !iri.failed && keep(arena, &report->host, NULL) &&
@@ -41,13 +41,13 @@ GkgStatus gkg_report_start(GkgReport *report, const GkgReport *head,
       keep(arena, &report->file, NULL) && keep(arena, &report->evidence, NULL);
   gkg_buffer_free(&iri);
   if (!kept) {
-    gkg_report_free(report);
+    gkg_host_report_free(report);
     return GKG_OUT_OF_MEMORY(error);
   }
   return GKG_OK;
 }
 
-GkgStatus gkg_report_add(GkgReport *report, const GkgClaim *claim,
+GkgStatus gkg_report_add(GkgHostReport *report, const GkgClaim *claim,
                          GkgError *error) {
   const size_t count = report->claims.count;
   const GkgClaim last = count ? report->claims.items[count - 1] : (GkgClaim){0};
@@ -67,7 +67,7 @@ GkgStatus gkg_report_add(GkgReport *report, const GkgClaim *claim,
 }
 
 GkgStatus gkg_report_send(void *report, const GkgSink *sink, GkgError *error) {
-  const GkgReport *source = report;
+  const GkgHostReport *source = report;
   for (size_t i = 0; i < source->claims.count; ++i) {
     const GkgClaim *claim = &source->claims.items[i];
     GkgStatement statement = {gkg_node_iri(claim->subject),
@@ -86,11 +86,12 @@ GkgStatus gkg_report_send(void *report, const GkgSink *sink, GkgError *error) {
   return GKG_OK;
 }
 
-GkgSource gkg_report_source(const GkgReport *report) {
+GkgSource gkg_report_source(const GkgHostReport *report) {
   return (GkgSource){report->iri, report->file, GKG_ROLE_DATA, report->time};
 }
 
-const char *gkg_report_next_uuid(const GkgReport *report, size_t *position) {
+const char *gkg_report_next_uuid(const GkgHostReport *report,
+                                 size_t *position) {
   while (report->evidence && *position < report->claims.count) {
     const GkgClaim *claim = &report->claims.items[(*position)++];
     if (strcmp(claim->predicate, GPU("uuid")) == 0) {

@@ -34,33 +34,33 @@ typedef struct {
   int64_t time; ///< In seconds since 1970; 0 if unknown.
   GKG_VECTOR(GkgClaim) claims;
   GkgArena arena;
-} GkgReport;
+} GkgHostReport;
 
-typedef GKG_VECTOR(GkgReport) GkgReports;
+typedef GKG_VECTOR(GkgHostReport) GkgReports;
 
-void gkg_report_free(GkgReport *report);
+void gkg_host_report_free(GkgHostReport *report);
 void gkg_reports_free(GkgReports *reports);
 
 /// Fills an empty report with copies of all that `head` holds but its claims,
 /// and gives it its `iri`.
-GKG_NODISCARD GkgStatus gkg_report_start(GkgReport *report,
-                                         const GkgReport *head,
+GKG_NODISCARD GkgStatus gkg_report_start(GkgHostReport *report,
+                                         const GkgHostReport *head,
                                          GkgError *error);
 
 /// Appends a copy of `claim`.
-GKG_NODISCARD GkgStatus gkg_report_add(GkgReport *report, const GkgClaim *claim,
-                                       GkgError *error);
+GKG_NODISCARD GkgStatus gkg_report_add(GkgHostReport *report,
+                                       const GkgClaim *claim, GkgError *error);
 
-/// Sends the claims of `report`, a GkgReport, to `sink`. It is a GkgReader.
+/// Sends the claims of `report`, a GkgHostReport, to `sink`. It is a GkgReader.
 GKG_NODISCARD GkgStatus gkg_report_send(void *report, const GkgSink *sink,
                                         GkgError *error);
 
 /// What to give gkg_graph_load with gkg_report_send.
-GkgSource gkg_report_source(const GkgReport *report);
+GkgSource gkg_report_source(const GkgHostReport *report);
 
 /// Moves `*position`, which starts as 0, past the next real UUID that the
 /// report gives a device, and returns it; NULL when none is left.
-const char *gkg_report_next_uuid(const GkgReport *report, size_t *position);
+const char *gkg_report_next_uuid(const GkgHostReport *report, size_t *position);
 
 /// The warning for a UUID, then the two hosts that it is found under.
 #define GKG_SHARED_UUID_WARNING                                                \
@@ -85,12 +85,13 @@ GKG_NODISCARD GkgStatus gkg_reports_read(GkgReports *reports,
                                          GkgError *error);
 
 /// Appends the report in a compact form that starts with its version.
-GKG_NODISCARD GkgStatus gkg_report_encode(const GkgReport *report,
+GKG_NODISCARD GkgStatus gkg_report_encode(const GkgHostReport *report,
                                           GkgBuffer *bytes, GkgError *error);
 
 /// Fills an empty report. Bytes that are damaged, or of a later version, give
 /// GKG_BAD_INPUT and leave it empty.
-GKG_NODISCARD GkgStatus gkg_report_decode(GkgReport *report, const void *bytes,
-                                          size_t size, GkgError *error);
+GKG_NODISCARD GkgStatus gkg_report_decode(GkgHostReport *report,
+                                          const void *bytes, size_t size,
+                                          GkgError *error);
 
 #endif

@@ -11,7 +11,8 @@
 /// is left out or becomes a gpu:Disagreement. Keep the originals: a new report
 /// of a host can change what all its others resolve to.
 GKG_NODISCARD GkgStatus gkg_host_resolve(const GkgPolicy *policy,
-                                         const GkgReport *reports, size_t count,
-                                         GkgReports *resolved, GkgError *error);
+                                         const GkgHostReport *reports,
+                                         size_t count, GkgReports *resolved,
+                                         GkgError *error);
 
 #endif

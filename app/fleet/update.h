@@ -13,15 +13,15 @@ typedef enum {
 /// Judges `fresh` against `previous`, the state of the same source, which may
 /// be NULL. If it is newer, the empty `next` becomes the state to keep: `fresh`
 /// and what is carried over. A partial view keeps the devices that it does not
-/// mention. A complete listing keeps them as gpu:missingSince, which fails
+/// mention. A complete listing keeps them as gpu:missingFrom, which fails
 /// them.
-GKG_NODISCARD GkgStatus gkg_report_update(const GkgReport *previous,
-                                          const GkgReport *fresh,
-                                          GkgUpdate *update, GkgReport *next,
-                                          GkgError *error);
+GKG_NODISCARD GkgStatus gkg_report_update(const GkgHostReport *previous,
+                                          const GkgHostReport *fresh,
+                                          GkgUpdate *update,
+                                          GkgHostReport *next, GkgError *error);
 
 /// Appends the message for a `fresh` report that is older.
-void gkg_update_explain_older(const GkgReport *previous, const GkgReport *fresh,
-                              GkgBuffer *text);
+void gkg_update_explain_older(const GkgHostReport *previous,
+                              const GkgHostReport *fresh, GkgBuffer *text);
 
 #endif

@@ -33,6 +33,9 @@ def rule(head, body):
 
 # Symptom: its check, the statements to add, and part of the finding.
 ERRORS = {
+    "failed-unmatched-device": (
+        "failed", "ex:e gpu:setAsideAs gpu:OnlyMentioned ; gpu:lost true .",
+        "matches no known device"),
     "mixed-core": (
         "cores", "ex:x a gpu:GPUCore ; ex:p 1 . "
         + rule("?x a gpu:CPUCore", "?x ex:p 1"), "both a GPU core"),
@@ -135,6 +138,12 @@ WARNINGS = {
     "degraded-device": (
         "degraded", "ex:d gpu:remapPending true .", "memory repair"),
     "two-readings": ("conflicts", "ex:d gpu:freeMemory 800 .", "800 and 900"),
+    "disagreement": (
+        "conflicts", 'ex:x gpu:disputedSubject ex:d ; gpu:disputedProperty '
+        'gpu:model ; gpu:keptValue "A" ; gpu:keptFrom "a.xml" ; '
+        'gpu:overruledValue "B" ; gpu:overruledFrom "b.csv" .', "b.csv"),
+    "unmatched-device": (
+        "conflicts", "ex:e gpu:setAsideAs gpu:Unconfirmed .", "not counted"),
     "shared-uuid": ("conflicts", OTHER + '; gpu:uuid "U" .', "same UUID"),
 }
 

@@ -24,8 +24,10 @@ typedef struct {
   GkgRole role;
 } GkgFile;
 
-/// Loads each file as a source, and stops at the first that fails. Two reports
-/// whose file names would put two machines under one host name are refused.
+/// Loads each RDF file as a source. The reports of one call are merged by host,
+/// into the sources urn:gpukg:report:HOST:FORMAT, unless they have an `iri`. It
+/// stops at the first that fails. Two reports whose file names would put two
+/// machines under one host name are refused.
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_load_files(GkgGraph *graph,
                                                      const GkgFile *files,
                                                      size_t count,
