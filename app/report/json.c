@@ -9,16 +9,7 @@ json_t *gkg_json_text(const char *text) {
     return json_null();
   }
   GkgBuffer clean = {0};
-  for (size_t left = strlen(text); left;) {
-    size_t used = gkg_utf8_valid_length(text, left);
-    gkg_buffer_add(&clean, text, used);
-    if (used < left) {
-      gkg_buffer_add_utf8(&clean, 0xfffd);
-      ++used;
-    }
-    text += used;
-    left -= used;
-  }
+  gkg_utf8_repair(&clean, text);
   json_t *value = clean.failed ? NULL : json_string(gkg_buffer_text(&clean));
   gkg_buffer_free(&clean);
   return value;

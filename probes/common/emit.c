@@ -31,16 +31,7 @@ void gkg_emit_iri(GkgEmitter *out, const char *subject, const char *predicate,
 void gkg_emit_text(GkgEmitter *out, const char *subject, const char *predicate,
                    const char *text) {
   GkgBuffer clean = {0};
-  for (size_t left = strlen(text); left;) {
-    size_t taken = gkg_utf8_valid_length(text, left);
-    gkg_buffer_add(&clean, text, taken);
-    if (taken < left) {
-      gkg_buffer_add_utf8(&clean, 0xfffd);
-      ++taken;
-    }
-    text += taken;
-    left -= taken;
-  }
+  gkg_utf8_repair(&clean, text);
   if (out->status == GKG_OK) {
     out->status = gkg_buffer_status(&clean, out->error);
   }

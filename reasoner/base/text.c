@@ -82,6 +82,19 @@ size_t gkg_utf8_valid_length(const char *text, size_t length) {
   return at;
 }
 
+void gkg_utf8_repair(GkgBuffer *out, const char *text) {
+  for (size_t left = strlen(text); left;) {
+    size_t taken = gkg_utf8_valid_length(text, left);
+    gkg_buffer_add(out, text, taken);
+    if (taken < left) {
+      gkg_buffer_add_utf8(out, 0xfffd);
+      ++taken;
+    }
+    text += taken;
+    left -= taken;
+  }
+}
+
 static bool starts_with(const GkgBuffer *text, const char *mark, size_t size) {
   return text->length >= size && memcmp(text->data, mark, size) == 0;
 }

@@ -21,6 +21,9 @@ size_t gkg_utf8_decode(const char *text, size_t length, uint32_t *code_point);
 /// How many bytes at the start of `text` are valid UTF-8.
 size_t gkg_utf8_valid_length(const char *text, size_t length);
 
+/// Appends `text`, with U+FFFD for each byte that is not UTF-8.
+void gkg_utf8_repair(GkgBuffer *out, const char *text);
+
 /// Writes `text` with control characters and stray bytes as visible escapes, so
 /// that it cannot drive a terminal or start a line.
 void gkg_text_write_safe(FILE *stream, const char *text);
