@@ -1,10 +1,11 @@
 // With every shipped rule on, a graph that follows changes equals a fresh one:
-// conclusions, blocks and confidence scores alike.
+// conclusions, blocks and confidence scores alike. Each of them has a proof.
 #include "check.h"
 
 #include "base/buffer.h"
 
 #include <gkg/gpukg.h>
+#include <gkg/proof.h>
 
 #include <stdlib.h>
 
@@ -134,9 +135,55 @@ static void following_changes_equals_starting_over(void **state) {
   }
 }
 
+static void assert_grounded(GkgGraph *graph, const GkgStep *step) {
+  const char *predicate = gkg_graph_node(graph, step->triple.predicate).text;
+  assert_int_not_equal(step->kind, GKG_STEP_MISSING);
+  if (step->kind == GKG_STEP_ASSERTED) {
+    assert_true(step->origin[0] && step->line > 0);
+  }
+  if (step->kind == GKG_STEP_DERIVED ||
+      (step->kind == GKG_STEP_COMPUTED && strstr(step->text, "score"))) {
+    if (!step->count) {
+      fail_msg("nothing supports a value of %s", predicate);
+    }
+  }
+  for (size_t i = 0; i < step->count; ++i) {
+    assert_grounded(graph, &step->children[i]);
+  }
+}
+
+static GkgStatus prove(void *graph, GkgTriple fact) {
+  GkgError error;
+  GkgProof *proof = NULL;
+  assert_ok(gkg_graph_explain(graph, fact, &proof, &error), error);
+  assert_grounded(graph, gkg_proof_root(proof));
+  gkg_proof_free(proof);
+  return GKG_OK;
+}
+
+static void every_conclusion_is_proved_down_to_lines(void **state) {
+  (void)state;
+  GkgError error;
+  GkgBuffer texts[SOURCES] = {{0}};
+  for (uint64_t trial = 0, seed = 3; trial < 6; ++trial) {
+    for (int source = 0; source < SOURCES; ++source) {
+      write_source(&seed, &texts[source]);
+    }
+    GkgGraph *graph = fresh_graph(texts, (int64_t)trial * 400);
+    assert_ok(gkg_graph_match(graph, (GkgTriple){0}, GKG_FACTS_DERIVED, prove,
+                              graph, &error),
+              error);
+    gkg_graph_free(graph);
+  }
+  for (int source = 0; source < SOURCES; ++source) {
+    gkg_buffer_free(&texts[source]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(following_changes_equals_starting_over),
+      cmocka_unit_test(every_conclusion_is_proved_down_to_lines),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
