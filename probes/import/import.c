@@ -19,7 +19,14 @@ static const ReportFormat formats[] = {
     {"scontrol text", gkg_scontrol_recognise, gkg_scontrol_read},
     {"sinfo text", gkg_sinfo_recognise, gkg_sinfo_read},
     {"kubectl text", gkg_kubectl_recognise_text, gkg_kubectl_refuse_text},
-    {"nvidia-smi text", gkg_smi_recognise_text, gkg_smi_refuse_text},
+    {"nvidia-smi -q", gkg_smi_recognise_query, gkg_smi_read_query},
+    {"nvidia-smi table", gkg_smi_recognise_table, gkg_smi_read_table},
+    {"nvidia-smi CSV", gkg_smi_recognise_csv, gkg_smi_read_csv},
+    {"nvidia-smi -L", gkg_smi_recognise_list, gkg_smi_read_list},
+    {"nvidia-smi topo -m", gkg_smi_recognise_topology, gkg_smi_read_topology},
+    // These two go by weaker signs, so they stay last.
+    {"nvidia-smi error", gkg_smi_recognise_complaint, gkg_smi_refuse_complaint},
+    {"nvidia-smi CSV", gkg_smi_recognise_rows, gkg_smi_refuse_rows},
 };
 
 static const ReportFormat *find_format(const char *text, size_t length) {

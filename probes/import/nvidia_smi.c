@@ -9,6 +9,7 @@ typedef struct {
   GkgEmitter *out;
   const GkgReportInput *input;
   const GkgSmiSnapshot *snapshot;
+  const char *format;
   const char *host; ///< Its IRI.
   bool lists_all;   ///< As many cards are named as are attached.
   bool complete; ///< Every attached card is listed, so positions are indices.
@@ -33,6 +34,7 @@ typedef struct {
 
 static const Field shared_with_slices[] = {
     {GPU("model"), TEXT, {"product_name"}},
+    {GPU("modelPrefix"), TEXT, {"product_prefix"}},
     {GPU("architectureName"), TEXT, {"product_architecture"}},
     {GPU("computeMode"), TEXT, {"compute_mode"}},
 };
@@ -45,6 +47,7 @@ static const Field memory_fields[] = {
 };
 
 static const Field card_fields[] = {
+    {GPU("computeCapability"), TEXT, {"compute_cap"}},
     {GPU("clockMHz"), MEGAHERTZ, {"max_clocks/sm_clock"}},
     {GPU("utilisation"), PERCENT, {"utilization/gpu_util"}},
     {GPU("memoryUtilisation"), PERCENT, {"utilization/memory_util"}},
@@ -62,6 +65,8 @@ static const Field card_fields[] = {
 };
 
 static const Field slice_fields[] = {
+    {GPU("migIndex"), COUNT, {"index"}},
+    {GPU("migProfile"), TEXT, {"profile"}},
     {GPU("gpuInstance"), COUNT, {"gpu_instance_id"}},
     {GPU("computeInstance"), COUNT, {"compute_instance_id"}},
     {GPU("computeUnits"),
@@ -69,7 +74,8 @@ static const Field slice_fields[] = {
      {"device_attributes/shared/multiprocessor_count"}},
     {GPU("uncorrectedErrors"),
      COUNT,
-     {"ecc_error_count/volatile_count/sram_uncorrectable"}},
+     {"ecc_error_count/volatile_count/sram_uncorrectable",
+      "ecc_errors/volatile/sram_uncorrectable"}},
 };
 
 static const Field health_flags[] = {
@@ -148,8 +154,16 @@ static void emit_memory(GkgEmitter *out, const char *device,
                         const GkgXml *element) {
   const GkgXml *memory = find_memory(element);
   // No card has no memory: zeros stand for figures that the driver lacks.
-  if (!says(gkg_xml_find(memory, "total"), "0 MiB")) {
-    emit_fields(out, device, memory, memory_fields, GKG_COUNT(memory_fields));
+  const GkgXml *total = gkg_xml_find(memory, "total");
+  if (says(total, "0 MiB") || says(total, "0MiB")) {
+    return;
+  }
+  emit_fields(out, device, memory, memory_fields, GKG_COUNT(memory_fields));
+  if (strcmp(element ? element->name : "", "gpu") == 0 &&
+      gkg_smi_has_value(total) && !gkg_xml_find(memory, "reserved") &&
+      !gkg_xml_find(memory, "free")) {
+    out->line = total->line;
+    gkg_emit_boolean(out, device, GPU("reserveUnreported"), true);
   }
 }
 
@@ -173,9 +187,10 @@ static uint32_t emit_lost(GkgEmitter *out, const char *device,
                           const GkgSmiCard *card) {
   const GkgXml *sign = find_saying(card->element, "GPU is lost");
   // Healthy cards give this error for minor fields, but never for their memory.
-  const GkgXml *total = gkg_xml_find(find_memory(card->element), "total");
-  if (!sign && total) {
-    sign = find_saying(total, "Unknown Error");
+  const GkgXml *memory = find_memory(card->element);
+  const GkgXml *total = gkg_xml_find(memory, "total");
+  if (!sign) {
+    sign = find_saying(total ? total : memory, "Unknown Error");
   }
   const uint32_t line = sign ? sign->line : card->unreachable_line;
   if (line) {
@@ -213,7 +228,8 @@ static uint32_t emit_errors(GkgEmitter *out, const char *device,
   const GkgXml *older_total = gkg_xml_find(counters, "double_bit/total");
   uint64_t sum = 0;
   uint32_t line = read_count(out, older_total, &sum) ? older_total->line : 0;
-  GKG_XML_EACH(counter, counters) {
+  const GkgXml *parts = line ? NULL : counters;
+  GKG_XML_EACH(counter, parts) {
     uint64_t count = 0;
     if (strstr(counter->name, "uncorrectable") &&
         read_count(out, counter, &count)) {
@@ -271,7 +287,8 @@ static uint32_t emit_health(GkgEmitter *out, const char *device,
     const uint32_t line = emitters[i](out, device, card->element);
     first = first ? first : line;
   }
-  return first;
+  // A card with a sensor that does not answer is not known to be well.
+  return gkg_xml_find(card->element, "failed_reading") ? 0 : first;
 }
 
 static bool runs_in(const GkgXml *process, const GkgXml *slice,
@@ -332,7 +349,7 @@ static void emit_device(const Report *report, const char *device,
   emit_processes(out, device, card->element, slice);
 }
 
-// The XML gives a slice no UUID, so its name extends its card's.
+// Only -L gives a slice a UUID. Without one, its name extends its card's.
 static void emit_slice(const Report *report, const char *parent,
                        const GkgSmiCard *card, const GkgXml *slice,
                        size_t position, uint32_t health_line) {
@@ -340,8 +357,13 @@ static void emit_slice(const Report *report, const char *parent,
   GkgBuffer name = {0};
   uint64_t outer = 0;
   uint64_t inner = 0;
-  if (read_count(out, gkg_xml_find(slice, "gpu_instance_id"), &outer) &&
-      read_count(out, gkg_xml_find(slice, "compute_instance_id"), &inner)) {
+  char uuid[GKG_UUID_SIZE] = "";
+  const GkgXml *given = gkg_xml_find(slice, "uuid");
+  if (given && gkg_uuid_parse(given->text, uuid)) {
+    gkg_name_resource(&name, "device", report->input->host, uuid);
+  } else if (read_count(out, gkg_xml_find(slice, "gpu_instance_id"), &outer) &&
+             read_count(out, gkg_xml_find(slice, "compute_instance_id"),
+                        &inner)) {
     gkg_buffer_printf(&name, "%s:mig:%u:%u", parent, (unsigned)outer,
                       (unsigned)inner);
   } else {
@@ -354,6 +376,9 @@ static void emit_slice(const Report *report, const char *parent,
   emit_device(report, device, card, slice);
   out->line = slice->line;
   gkg_emit_iri(out, device, GPU("partitionOf"), parent);
+  if (*uuid) {
+    gkg_emit_text(out, device, GPU("uuid"), uuid);
+  }
   emit_fields(out, device, slice, slice_fields, GKG_COUNT(slice_fields));
   if (health_line) {
     emit_flag(out, device, GPU("healthChecked"), health_line, true);
@@ -385,7 +410,10 @@ static void emit_identity(const Report *report, const char *device,
   if (*card->address) {
     gkg_emit_text(out, device, GPU("busAddress"), card->address);
   }
-  if (report->complete) {
+  if (card->index) {
+    emit_value(out, device, GPU("deviceIndex"), COUNT,
+               gkg_xml_find(card->element, "index"));
+  } else if (report->complete) {
     gkg_emit_integer(out, device, GPU("deviceIndex"), position);
   }
   if (*card->uuid) {
@@ -398,7 +426,11 @@ static GkgStatus emit_card(const Report *report, size_t position) {
   GkgEmitter *out = report->out;
   const GkgSmiCard *card = &report->snapshot->cards.items[position];
   char last_resort[48];
-  snprintf(last_resort, sizeof last_resort, "nvidia-smi:%zu", position);
+  if (card->index) {
+    snprintf(last_resort, sizeof last_resort, "index:%s", card->index);
+  } else {
+    snprintf(last_resort, sizeof last_resort, "nvidia-smi:%zu", position);
+  }
   const char *key = *card->uuid ? card->uuid : card->address;
   GkgBuffer name = {0};
   gkg_name_resource(&name, "device", report->input->host,
@@ -456,7 +488,7 @@ static GkgStatus emit_report(Report *report) {
   }
   compare_count(report);
   out->line = snapshot->line;
-  gkg_emit_report(out, &(GkgReportHead){report->input->host, "nvidia-smi-xml",
+  gkg_emit_report(out, &(GkgReportHead){report->input->host, report->format,
                                         GKG_REPORTED, report->lists_all,
                                         snapshot->timed, snapshot->time});
   if (snapshot->cards.count == 0) {
@@ -469,27 +501,35 @@ static GkgStatus emit_report(Report *report) {
   return out->status;
 }
 
-GkgStatus gkg_smi_read(const GkgReportInput *input, GkgEmitter *out) {
-  if (!input->host || !*input->host) {
-    gkg_error_set(out->error, GKG_BAD_INPUT,
-                  "an nvidia-smi report does not name its host");
-    gkg_error_help(out->error, "put --host NAME before the report");
-    return GKG_BAD_INPUT;
+GkgStatus gkg_smi_require_host(const GkgReportInput *input, GkgError *error) {
+  if (input->host && *input->host) {
+    return GKG_OK;
   }
-  GkgArena arena = {0};
+  gkg_error_set(error, GKG_BAD_INPUT,
+                "an nvidia-smi report does not name its host");
+  gkg_error_help(error, "put --host NAME before the report");
+  return GKG_BAD_INPUT;
+}
+
+GkgStatus gkg_smi_read_with(const GkgReportInput *input, GkgEmitter *out,
+                            GkgSmiParser parse) {
+  GKG_TRY(gkg_smi_require_host(input, out->error));
+  GkgSmiLog log = {.input = input, .out = out};
   GkgBuffer host = {0};
-  GkgSmiSnapshot snapshot;
   gkg_name_resource(&host, "host", input->host, NULL);
-  GkgStatus status = gkg_smi_find_latest(input, &arena, out, &snapshot);
+  GkgStatus status = gkg_smi_log_read(&log, parse);
   if (status == GKG_OK) {
     status = gkg_buffer_status(&host, out->error);
   }
   if (status == GKG_OK) {
-    Report report = {out, input, &snapshot, host.data};
+    Report report = {out, input, &log.latest, log.format, host.data};
     status = emit_report(&report);
   }
-  free(snapshot.cards.items);
   gkg_buffer_free(&host);
-  gkg_arena_free(&arena);
+  gkg_smi_log_free(&log);
   return status;
+}
+
+GkgStatus gkg_smi_read(const GkgReportInput *input, GkgEmitter *out) {
+  return gkg_smi_read_with(input, out, gkg_smi_parse_xml);
 }

@@ -2,7 +2,6 @@
 #include "import/nvidia_smi.h"
 
 #define ROOT_TAG "<nvidia_smi_log"
-#define NO_HANDLE "Unable to determine the device handle for "
 
 // How far into a file a report may start.
 enum { PREAMBLE_LIMIT = 1 << 16 };
@@ -49,8 +48,13 @@ bool gkg_smi_recognise(const char *text, size_t length) {
 
 static const char *find_complaint(const char *text, size_t length) {
   static const char *const complaints[] = {"NVIDIA-SMI has failed",
+                                           "NVIDIA-SMI couldn't find",
                                            "Failed to initialize NVML",
-                                           "No devices were found", NO_HANDLE};
+                                           "No devices were found",
+                                           GKG_SMI_NO_HANDLE,
+                                           "Please run 'nvidia-smi -h'",
+                                           "nvidia-smi: command not found",
+                                           "nvidia-smi: not found"};
   const char *found = NULL;
   for (size_t i = 0; !found && i < GKG_COUNT(complaints); ++i) {
     found = find_opening(text, length, complaints[i]);
@@ -58,29 +62,25 @@ static const char *find_complaint(const char *text, size_t length) {
   return found;
 }
 
-bool gkg_smi_recognise_text(const char *text, size_t length) {
-  return find_complaint(text, length) ||
-         find_opening(text, length, "==NVSMI LOG==") ||
-         find_opening(text, length, "| NVIDIA-SMI ");
+bool gkg_smi_recognise_complaint(const char *text, size_t length) {
+  return find_complaint(text, length) != NULL;
 }
 
-GkgStatus gkg_smi_refuse_text(const GkgReportInput *input, GkgEmitter *out) {
+GkgStatus gkg_smi_refuse_complaint(const GkgReportInput *input,
+                                   GkgEmitter *out) {
   GkgXmlCursor cursor = {input->text, input->text + input->length, 1};
   const char *complaint = find_complaint(input->text, input->length);
-  if (complaint) {
-    gkg_xml_advance(&cursor, complaint);
-    gkg_error_set(out->error, GKG_BAD_INPUT,
-                  "nvidia-smi wrote an error, not a report: %.*s",
-                  (int)(line_end(complaint, cursor.end) - complaint),
-                  complaint);
-    gkg_error_at(out->error, NULL, cursor.line);
-    gkg_error_help(out->error,
-                   "repair the driver or card; then " GKG_SMI_HOW_TO_SAVE);
-  } else {
-    gkg_error_set(out->error, GKG_BAD_INPUT,
-                  "this is nvidia-smi's text output; gpukg reads its XML");
-    gkg_error_help(out->error, GKG_SMI_HOW_TO_SAVE);
-  }
+  const bool misused = strncmp(complaint, "Please", 6) == 0;
+  gkg_xml_advance(&cursor, line_start(input->text, complaint));
+  gkg_error_set(out->error, GKG_BAD_INPUT,
+                "nvidia-smi wrote an error, not a report: %.*s",
+                (int)(line_end(complaint, cursor.end) - cursor.at), cursor.at);
+  gkg_error_at(out->error, NULL, cursor.line);
+  gkg_error_help(
+      out->error, "%s; " GKG_SMI_HOW_TO_SAVE,
+      misused
+          ? "this nvidia-smi does not take those options (topo -m needs Linux)"
+          : "repair the driver or card");
   return GKG_BAD_INPUT;
 }
 
@@ -113,18 +113,10 @@ static size_t restore_spaces(char *text, size_t length) {
   return kept;
 }
 
-typedef struct {
-  GkgEmitter *out;
-  const char *name;
-  GkgSmiSnapshot *latest;
-  GkgSmiSnapshot reading;
-  size_t count; ///< Of finished snapshots.
-} Log;
-
 // No machine has more, and the bound keeps comparing all pairs cheap.
 enum { CARD_LIMIT = 1024 };
 
-static GkgStatus push_card(Log *log, GkgSmiCard card) {
+static GkgStatus push_card(GkgSmiLog *log, GkgSmiCard card) {
   if (log->reading.cards.count == CARD_LIMIT) {
     gkg_error_set(log->out->error, GKG_BAD_INPUT,
                   "more than %d GPUs in one report", CARD_LIMIT);
@@ -145,10 +137,14 @@ static GkgSmiCard *card_at(const GkgSmiSnapshot *snapshot,
   return NULL;
 }
 
-static GkgStatus add_card(Log *log, const GkgXml *element) {
+static GkgStatus add_card(GkgSmiLog *log, const GkgXml *element) {
   GkgSmiCard card = {.element = element, .line = element->line};
   const GkgXml *uuid = gkg_xml_find(element, "uuid");
   const GkgXml *address = gkg_xml_find(element, "pci/pci_bus_id");
+  const GkgXml *index = gkg_xml_find(element, "index");
+  if (gkg_smi_has_value(index)) {
+    card.index = index->text;
+  }
   if (uuid) {
     gkg_uuid_parse(uuid->text, card.uuid);
   }
@@ -186,8 +182,9 @@ static bool names_lost_card(const char *from, const char *end,
 }
 
 // nvidia-smi gives a card that it cannot open a line of text, not an element.
-static GkgStatus add_unreachable(Log *log, GkgXmlCursor span) {
-  for (const char *at; (at = find_text(span.at, span.end, NO_HANDLE));) {
+static GkgStatus add_unreachable(GkgSmiLog *log, GkgXmlCursor span) {
+  for (const char *at;
+       (at = find_text(span.at, span.end, GKG_SMI_NO_HANDLE));) {
     gkg_xml_advance(&span, line_end(at, span.end));
     GkgSmiCard card = {.line = span.line, .unreachable_line = span.line};
     if (names_lost_card(at, span.at, card.address)) {
@@ -211,19 +208,36 @@ static const char *model_of(const GkgSmiCard *card) {
   return gkg_smi_has_value(model) ? model->text : "";
 }
 
+// The card of `snapshot` that has the place of `card`, or else its UUID.
+static const GkgSmiCard *counterpart(const GkgSmiSnapshot *snapshot,
+                                     const GkgSmiCard *card) {
+  if (*card->address) {
+    return card_at(snapshot, card->address);
+  }
+  for (size_t i = 0; i < snapshot->cards.count; ++i) {
+    const GkgSmiCard *other = &snapshot->cards.items[i];
+    if (card->index && other->index ? strcmp(card->index, other->index) == 0
+                                    : strcmp(card->uuid, other->uuid) == 0) {
+      return other;
+    }
+  }
+  return NULL;
+}
+
 // Cards may vanish from one machine's log, but others do not take their place.
-static GkgStatus require_same_machine(const Log *log,
+static GkgStatus require_same_machine(const GkgSmiLog *log,
                                       const GkgSmiSnapshot *older,
                                       const GkgSmiSnapshot *newer) {
   for (size_t i = 0; i < newer->cards.count; ++i) {
     const GkgSmiCard *card = &newer->cards.items[i];
-    const GkgSmiCard *before = card_at(older, card->address);
-    if (before ? differ(before->uuid, card->uuid) ||
-                     differ(model_of(before), model_of(card))
-               : *card->address) {
+    const GkgSmiCard *before = counterpart(older, card);
+    if (before
+            ? differ(before->uuid, card->uuid) ||
+                  differ(model_of(before), model_of(card))
+            : card->element && (*card->address || *card->uuid || card->index)) {
       gkg_error_set(log->out->error, GKG_BAD_INPUT,
                     "the reports on lines %u and %u describe different GPUs",
-                    log->latest->line, log->reading.line);
+                    log->latest.line, log->reading.line);
       gkg_error_at(log->out->error, NULL, card->line);
       gkg_error_help(log->out->error,
                      "keep one host in each file, named after the host");
@@ -233,19 +247,19 @@ static GkgStatus require_same_machine(const Log *log,
   return GKG_OK;
 }
 
-static GkgStatus finish_snapshot(Log *log) {
+static GkgStatus finish_snapshot(GkgSmiLog *log) {
   GkgSmiSnapshot *reading = &log->reading;
   reading->timed = reading->timestamp &&
                    gkg_smi_read_time(reading->timestamp->text, &reading->time);
   const bool older =
-      reading->timed && log->latest->timed && reading->time < log->latest->time;
+      reading->timed && log->latest.timed && reading->time < log->latest.time;
   if (log->count++ > 0) {
-    GKG_TRY(older ? require_same_machine(log, reading, log->latest)
-                  : require_same_machine(log, log->latest, reading));
+    GKG_TRY(older ? require_same_machine(log, reading, &log->latest)
+                  : require_same_machine(log, &log->latest, reading));
   }
-  const GkgSmiSnapshot spent = older ? *reading : *log->latest;
+  const GkgSmiSnapshot spent = older ? *reading : log->latest;
   if (!older) {
-    *log->latest = *reading;
+    log->latest = *reading;
   }
   *reading = (GkgSmiSnapshot){.cards = spent.cards};
   reading->cards.count = 0;
@@ -256,7 +270,7 @@ static bool is_named(const GkgXml *element, const char *name) {
   return strcmp(element->name, name) == 0;
 }
 
-static GkgStatus read_root(Log *log, const GkgXml *root, GkgXmlCursor span) {
+static GkgStatus read_root(GkgSmiLog *log, const GkgXml *root) {
   GkgSmiSnapshot *reading = &log->reading;
   reading->line = root->line;
   GKG_XML_EACH(child, root) {
@@ -280,13 +294,24 @@ static GkgStatus read_root(Log *log, const GkgXml *root, GkgXmlCursor span) {
       reading->cuda = child;
     }
   }
-  GKG_TRY(add_unreachable(log, span));
+  return GKG_OK;
+}
+
+GkgStatus gkg_smi_log_add(GkgSmiLog *log, const GkgXml *root) {
+  GKG_TRY(read_root(log, root));
+  GKG_XML_EACH(child, root) {
+    if (is_named(child, "complaint")) {
+      GKG_TRY(add_unreachable(
+          log,
+          (GkgXmlCursor){child->text, strchr(child->text, '\0'), child->line}));
+    }
+  }
   return finish_snapshot(log);
 }
 
 // Reads the report at `start`, with the text between it and its neighbours.
-static GkgStatus read_report(Log *log, GkgXmlCursor *cursor, const char *start,
-                             GkgArena *arena) {
+static GkgStatus read_report(GkgSmiLog *log, GkgXmlCursor *cursor,
+                             const char *start, GkgArena *arena) {
   GkgXmlCursor span = *cursor;
   const GkgXml *root = NULL;
   gkg_xml_advance(cursor, start);
@@ -299,10 +324,12 @@ static GkgStatus read_report(Log *log, GkgXmlCursor *cursor, const char *start,
   if (find_text(cursor->at, cursor->end, ROOT_TAG)) {
     span.end = cursor->at;
   }
-  return read_root(log, root, span);
+  GKG_TRY(read_root(log, root));
+  GKG_TRY(add_unreachable(log, span));
+  return finish_snapshot(log);
 }
 
-static GkgStatus read_reports(Log *log, const char *text, size_t length,
+static GkgStatus read_reports(GkgSmiLog *log, const char *text, size_t length,
                               GkgArena *arena) {
   GkgXmlCursor cursor = {text, text + length, 1};
   const char *start = find_opening(text, length, ROOT_TAG);
@@ -317,14 +344,10 @@ static GkgStatus read_reports(Log *log, const char *text, size_t length,
     if (status == GKG_STOP && log->count > 0) {
       // Interrupting `nvidia-smi -l` leaves half a report after whole ones.
       gkg_emit_note(log->out, "%s:%u: the last report is cut short; skipped",
-                    log->name, cursor.line);
+                    log->input->name, cursor.line);
       break;
     }
     GKG_TRY(status == GKG_STOP ? GKG_BAD_INPUT : status);
-  }
-  if (log->count > 1) {
-    gkg_emit_note(log->out, "%s:%u: using the latest of %zu reports", log->name,
-                  log->latest->line, log->count);
   }
   return GKG_OK;
 }
@@ -346,18 +369,30 @@ static void forget_shared_uuids(GkgSmiSnapshot *snapshot) {
   }
 }
 
-GkgStatus gkg_smi_find_latest(const GkgReportInput *input, GkgArena *arena,
-                              GkgEmitter *out, GkgSmiSnapshot *latest) {
-  *latest = (GkgSmiSnapshot){0};
-  char *text = gkg_arena_copy(arena, input->text, input->length);
+GkgStatus gkg_smi_parse_xml(GkgSmiLog *log) {
+  char *text =
+      gkg_arena_copy(&log->arena, log->input->text, log->input->length);
   if (!text) {
-    return GKG_OUT_OF_MEMORY(out->error);
+    return GKG_OUT_OF_MEMORY(log->out->error);
   }
-  const size_t length = restore_spaces(text, input->length);
+  snprintf(log->format, sizeof log->format, "nvidia-smi-xml");
+  const size_t length = restore_spaces(text, log->input->length);
   blank_process_names(text, length);
-  Log log = {.out = out, .name = input->name, .latest = latest};
-  const GkgStatus status = read_reports(&log, text, length, arena);
-  free(log.reading.cards.items);
-  forget_shared_uuids(latest);
-  return status;
+  return read_reports(log, text, length, &log->arena);
+}
+
+GkgStatus gkg_smi_log_read(GkgSmiLog *log, GkgSmiParser parse) {
+  GKG_TRY(parse(log));
+  if (log->count > 1) {
+    gkg_emit_note(log->out, "%s:%u: using the latest of %zu reports",
+                  log->input->name, log->latest.line, log->count);
+  }
+  forget_shared_uuids(&log->latest);
+  return GKG_OK;
+}
+
+void gkg_smi_log_free(GkgSmiLog *log) {
+  free(log->reading.cards.items);
+  free(log->latest.cards.items);
+  gkg_arena_free(&log->arena);
 }
