@@ -31,8 +31,8 @@ static const char *read_host(GkgLookup *lookup, GkgTerm device) {
 }
 
 static const char *read_name(GkgLookup *lookup, GkgTerm device) {
-  static const char *const properties[] = {GPU("model"), GPU("productLabel"),
-                                           GPU("gresType")};
+  static const char *const properties[] = {
+      GPU("model"), GPU("cutName"), GPU("productLabel"), GPU("gresType")};
   const char *name = NULL;
   for (size_t i = 0; !name && i < GKG_COUNT(properties); ++i) {
     name = gkg_lookup_text(lookup, device, properties[i]);

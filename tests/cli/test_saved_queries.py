@@ -15,6 +15,11 @@ ex:run gpu:launchedOn ex:t4 ; gpu:launchedWith ex:cl ; gpu:verified true ;
     gpu:driverVersion "535.1" .
 ex:lease gpu:allocatedDevice ex:t4 ; gpu:allocatedTo ex:job ;
     gpu:allocatedMemory 2147483648 .
+ex:t4 gpu:cpuAffinity "0-7" ; gpu:numaNode 0 ; gpu:link ex:bridge, ex:switch .
+ex:odd gpu:link ex:bridge .
+ex:bridge gpu:linkKind "NV2" .
+ex:nic gpu:adapterName "mlx5_0" ; gpu:link ex:switch .
+ex:switch gpu:linkKind "PIX" .
 ex:odd a gpu:GPUDevice ; gpu:model "Odd" ; gpu:memoryCapacity 1073741824 .
 """
 BUSY = "n1,0000:17:00.0,NVIDIA L40"
@@ -25,6 +30,7 @@ SMALL = "n1,0000:3b:00.0 MIG 5/0,NVIDIA A30"
 T4 = "n2,0000:01:00.0,Tesla T4"
 
 ANSWERS = {
+    "affinity": ["n2,0000:01:00.0,0,0-7,mlx5_0"],
     "allocations": [f"urn:example:job,{T4},2.0,held"],
     "build-targets": ["sm_75,1,1", "sm_80,1,1", "sm_89,3,1", "unknown,1,1"],
     "busy": [f"{BUSY},97,20.0"],
@@ -41,6 +47,7 @@ ANSWERS = {
                   "NVIDIA L40,,1,1", "Odd,1.0,1,1", "Tesla T4,15.0,1,1"],
     "last-seen": ["unknown host,,0", "n1,2026-03-02T09:30:00Z,0",
                   "n2,2026-03-02T09:31:00Z,0"],
+    "links": ["n2,NV2,1", "unknown host,NV2,1"],
     "mig-slices": [f"{LARGE},,28,11.7,7.7", f"{SMALL},,14,5.8,5.8"],
     "power": ["n1,2,335"],
     "precisions": ["NVIDIA A30,Ampere,yes,yes,yes,yes,no,no",

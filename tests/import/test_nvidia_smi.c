@@ -224,7 +224,7 @@ static void refuses_with_place_and_cause(void **state) {
            "<product_name>&e;</product_name>"),
        "undefined entity", 2},
       {"\nNVIDIA-SMI has failed today\n", "NVIDIA-SMI has failed today", 2},
-      {"=====NVSMI LOG=====\n", "text output", 0},
+      {"=====NVSMI LOG=====\n", "cut short", 1},
       {"", "not a report", 0},
   };
   for (size_t i = 0; i < GKG_COUNT(cases); ++i) {
