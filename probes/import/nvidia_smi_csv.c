@@ -350,9 +350,7 @@ static void note_open_end(Csv *csv, const char *cell) {
   const GkgSmiColumn *column = csv->columns[csv->width - 1];
   if (column &&
       !(column->unit && *column->unit && strstr(cell, column->unit))) {
-    gkg_smi_text_note(
-        &csv->text,
-        "the last line has no line end, so its last value may be cut short");
+    gkg_smi_text_note_open_end(&csv->text);
   }
 }
 

@@ -219,9 +219,8 @@ static void read_line(Query *query) {
   } else if (gkg_smi_starts(line, "GPU ") && gkg_pci_parse(line + 4, address)) {
     start_card(query, line + 4, indent);
   } else if (query->depth && indent > query->open[0].indent) {
-    if (text->unterminated && line[strlen(line) - 1] <= '9') {
-      gkg_smi_text_note(
-          text, "the last line has no line end, so its value may be cut short");
+    if (line[strlen(line) - 1] <= '9') {
+      gkg_smi_text_note_open_end(text);
     }
     read_card_line(query, line, indent);
   } else {

@@ -208,6 +208,14 @@ void gkg_smi_text_note(GkgSmiText *text, const char *message) {
   }
 }
 
+void gkg_smi_text_note_open_end(GkgSmiText *text) {
+  if (text->unterminated) {
+    gkg_smi_text_note(
+        text,
+        "the last line has no line end, so its last value may be cut short");
+  }
+}
+
 void gkg_smi_text_cut_short(GkgSmiText *text) {
   text->root = NULL;
   if (text->log->count > 0) {

@@ -39,6 +39,9 @@ void gkg_smi_text_fail(GkgSmiText *text, const char *help, const char *format,
                        ...);
 void gkg_smi_text_note(GkgSmiText *text, const char *message);
 
+/// Warns that the last value may be cut short, if the line has no line end.
+void gkg_smi_text_note_open_end(GkgSmiText *text);
+
 /// Drops the unfinished report: with a note after whole ones, else as a
 /// failure.
 void gkg_smi_text_cut_short(GkgSmiText *text);

@@ -62,8 +62,11 @@ static void read_header(Matrix *matrix, char *rest) {
                         "the matrix has more than %d devices", END_LIMIT);
       return;
     }
-    matrix->ends[matrix->count++] =
-        (End){.heading = word, .line = matrix->line};
+    // Early drivers have no legend, and head a column with the adapter's name.
+    const bool named = !is_gpu(word) && !gkg_smi_starts(word, "NIC");
+    matrix->ends[matrix->count++] = (End){.heading = word,
+                                          .adapter_name = named ? word : NULL,
+                                          .line = matrix->line};
   }
 }
 
@@ -114,10 +117,8 @@ static void read_row(Matrix *matrix, size_t position, char *rest) {
   }
   end->cpus = gkg_smi_word(&rest);
   end->numa = matrix->has_numa ? gkg_smi_word(&rest) : "";
-  if (text->unterminated && !*rest) {
-    gkg_smi_text_note(
-        text,
-        "the last line has no line end, so its last value may be cut short");
+  if (!*rest) {
+    gkg_smi_text_note_open_end(text);
   }
 }
 
@@ -136,6 +137,7 @@ static void read_line(Matrix *matrix) {
       }
       if (gkg_smi_same(after, ":") && !is_gpu(end->heading) && *rest) {
         end->adapter_name = gkg_smi_word(&rest);
+        gkg_smi_text_note_open_end(&matrix->text);
         return;
       }
     }
@@ -162,8 +164,9 @@ static void emit_end(const GkgSmiLog *log, End *end, const char *host) {
   gkg_emit_type(out, iri, gpu ? GPU("GPUDevice") : GPU("NetworkAdapter"));
   gkg_emit_iri(out, iri, GPU("host"), host);
   if (!gpu) {
-    gkg_emit_text(out, iri, GPU("adapterName"),
-                  end->adapter_name ? end->adapter_name : end->heading);
+    if (end->adapter_name) {
+      gkg_emit_text(out, iri, GPU("adapterName"), end->adapter_name);
+    }
     return;
   }
   gkg_emit_integer(out, iri, GPU("deviceIndex"),

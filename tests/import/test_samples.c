@@ -18,7 +18,7 @@ static Sample samples[] = {
       {"0000:53:00.0 powerDraw 68.57;", 1},
       {"000000000007 deviceIndex 7;", 1},
       {"resetRequired false;", 8},
-      {"observedAt 2026-08-21T08:54:01Z;", 8}}},
+      {"observedAt 2026-08-21T08:54:01Z;", 9}}},
     {"MOCK-gb200-ecc-injected.xml",
      {{"000 uncorrectedErrors 5;", 1},
       {"000 remapFailed true;", 1},
