@@ -126,7 +126,6 @@ static void spell_node(const Sorter *sorter, uint32_t node, GkgBuffer *out) {
     gkg_buffer_add_text(out, "the link ");
     gkg_engine_spell_triple(sorter->engine, clause->link, out);
   } else if (clause) {
-    gkg_buffer_add_text(out, "rule ");
     gkg_rule_spell(sorter->engine, clause->rule, out);
   } else if (term) {
     gkg_engine_spell(sorter->engine, term, out);
@@ -136,11 +135,12 @@ static void spell_node(const Sorter *sorter, uint32_t node, GkgBuffer *out) {
 }
 
 /// Refuses the cycle from the clause `node` round to `key`, which it reads. The
-/// blame goes to a user's rule on that cycle if there is one.
+/// blame goes to a user's rule on that cycle, or else to a user's link.
 static GkgStatus refuse_cycle(Sorter *sorter, uint32_t node, uint32_t key,
                               const Fault *fault) {
   const GkgRule *blamed = gkg_program_clause(sorter->program, node)->rule;
   GKG_TRY(trace_from(sorter, node));
+  GkgTriple link = {0};
   GkgBuffer cycle = {0};
   spell_node(sorter, node, &cycle);
   gkg_buffer_printf(&cycle, " %s ", fault->action);
@@ -152,6 +152,7 @@ static GkgStatus refuse_cycle(Sorter *sorter, uint32_t node, uint32_t key,
     if (clause) {
       blamed =
           blamed->shipped && !clause->rule->shipped ? clause->rule : blamed;
+      link = clause->link.subject && !clause->shipped ? clause->link : link;
       gkg_buffer_add_text(&cycle, joiner);
       spell_node(sorter, at, &cycle);
       joiner = ", fed by ";
@@ -161,6 +162,16 @@ static GkgStatus refuse_cycle(Sorter *sorter, uint32_t node, uint32_t key,
                   "is in a cycle that %s: %s", fault->outcome,
                   gkg_buffer_text(&cycle));
   gkg_buffer_free(&cycle);
+  const GkgQuad *stated =
+      gkg_quads_find(&sorter->engine->store->quads, link, GKG_ANY);
+  if (stated && blamed->shipped) {
+    gkg_error_at(sorter->error,
+                 gkg_terms_text(sorter->engine->terms, stated->origin),
+                 stated->line);
+    gkg_error_help(
+        sorter->error,
+        "remove the link, which feeds a conclusion back into its own premises");
+  }
   return GKG_BAD_INPUT;
 }
 

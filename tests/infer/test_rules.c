@@ -72,8 +72,21 @@ static void a_refused_cycle_names_every_rule_on_it(void **state) {
   const GkgError error =
       refusal(RULE(":one", "?x a :Odd", "?x a :N MINUS { ?x a :Even }")
                   RULE(":two", "?x a :Even", "?x a :Odd"));
-  assert_contains(error.message, "rule :one negates or aggregates :Even, which "
-                                 "comes from rule :two");
+  assert_contains(error.message,
+                  ":one negates or aggregates :Even, which comes from :two");
+}
+
+static void a_cycle_through_a_link_is_blamed_on_the_link(void **state) {
+  (void)state;
+  GkgError error;
+  GkgGraph *graph = guarded_graph(
+      RULE(":fit", "?x a :Fit", "?x a :Thing MINUS { ?x a :Unfit }"));
+  load(graph, "data", GKG_ROLE_DATA, "\n:Fit rdfs:subClassOf :Unfit .");
+  assert_int_equal(gkg_graph_reason(graph, &error), GKG_BAD_INPUT);
+  assert_string_equal(error.file, "data");
+  assert_int_equal(error.line, 2);
+  assert_contains(error.message, "the link :Fit rdfs:subClassOf :Unfit");
+  gkg_graph_free(graph);
 }
 
 static void a_syntax_error_has_its_line_in_the_file(void **state) {
@@ -188,6 +201,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bad_rules_are_refused_by_name),
       cmocka_unit_test(a_refused_cycle_names_every_rule_on_it),
+      cmocka_unit_test(a_cycle_through_a_link_is_blamed_on_the_link),
       cmocka_unit_test(a_syntax_error_has_its_line_in_the_file),
       cmocka_unit_test(types_are_stratified_by_class),
       cmocka_unit_test(arithmetic_is_exact_and_may_test_within_recursion),
