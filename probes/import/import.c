@@ -1,6 +1,7 @@
 #include "import/kubernetes.h"
 #include "import/nvidia_smi.h"
 #include "import/slurm.h"
+#include "import/tool.h"
 
 #include <gkg/import.h>
 
@@ -24,6 +25,11 @@ static const ReportFormat formats[] = {
     {"nvidia-smi CSV", gkg_smi_recognise_csv, gkg_smi_read_csv},
     {"nvidia-smi -L", gkg_smi_recognise_list, gkg_smi_read_list},
     {"nvidia-smi topo -m", gkg_smi_recognise_topology, gkg_smi_read_topology},
+    {"rocm-smi JSON", gkg_rocm_recognise, gkg_rocm_read},
+    {"clinfo", gkg_clinfo_recognise, gkg_clinfo_read},
+    {"DCGM metrics", gkg_dcgm_recognise, gkg_dcgm_read},
+    // People paste its lines beside any of the above.
+    {"kernel log", gkg_kernel_log_recognise, gkg_kernel_log_read},
     // These two go by weaker signs, so they stay last.
     {"nvidia-smi error", gkg_smi_recognise_complaint, gkg_smi_refuse_complaint},
     {"nvidia-smi CSV", gkg_smi_recognise_rows, gkg_smi_refuse_rows},

@@ -2,6 +2,8 @@
 // never by name.
 #include "live/survey.h"
 
+#include "common/opencl.h"
+
 enum { RANK_MANAGED, RANK_VENDOR_OPENCL, RANK_LAYERED_OPENCL, RANKS };
 
 // For each property, the sighting of the lowest rank that knows it wins.
@@ -137,24 +139,10 @@ static GkgStatus add_fact(GkgFacts *facts, const GkgFact *fact,
   return GKG_PUSH(*facts, error, *fact);
 }
 
-// "NVIDIA CUDA" becomes opencl:nvidia-cuda.
 static const char *platform_key(GkgSurvey *survey, const char *name) {
-  char key[64];
-  size_t length = 0;
-  for (bool gap = false; name && *name && length + 2 < sizeof key; ++name) {
-    const char lower = (char)(*name | 0x20);
-    if ((lower < 'a' || lower > 'z') && (*name < '0' || *name > '9')) {
-      gap = length > 0;
-      continue;
-    }
-    if (gap) {
-      key[length++] = '-';
-    }
-    key[length++] = lower;
-    gap = false;
-  }
-  key[length] = '\0';
-  return gkg_survey_format(survey, "opencl:%s", length ? key : "unnamed");
+  char key[GKG_CL_KEY_SIZE];
+  gkg_cl_platform_key(name, key);
+  return gkg_survey_format(survey, "opencl:%s", key);
 }
 
 static const GkgRuntime *runtime_of(GkgSurvey *survey,

@@ -116,6 +116,7 @@ static GkgStatus conclude(GkgSurvey *survey, size_t icd_count) {
                   gkg_opencl_registry());
   }
   gkg_survey_publish(survey);
+  gkg_survey_libraries(survey);
   GKG_TRY(survey->out.status);
   return survey->options.launch ? gkg_survey_launch(survey) : GKG_OK;
 }

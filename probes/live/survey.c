@@ -91,6 +91,7 @@ void gkg_survey_publish(GkgSurvey *survey) {
   const char *host = gkg_survey_name(survey, "host", NULL);
   gkg_emit_type(out, host, GPU("Host"));
   gkg_emit_text(out, host, GPU("hostName"), survey->options.host);
+  out->call = "gkg_probe";
   gkg_emit_report(out, &(GkgReportHead){survey->options.host, "probe",
                                         GKG_MEASURED, !survey->partial, true,
                                         survey->options.now});

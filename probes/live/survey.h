@@ -68,6 +68,10 @@ GKG_NODISCARD GkgStatus gkg_survey_merge(GkgSurvey *survey);
 /// Sends the host, the runtimes and the devices.
 void gkg_survey_publish(GkgSurvey *survey);
 
+/// Sends the versions of the host's CUDA, cuDNN, NCCL and ROCm libraries. It
+/// loads none of them.
+void gkg_survey_libraries(GkgSurvey *survey);
+
 /// Says where the environment hides devices from the programs started in it,
 /// and marks the survey partial if it may hide them from the probe too.
 void gkg_survey_note_hidden(GkgSurvey *survey);

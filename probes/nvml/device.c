@@ -2,6 +2,7 @@
 #include "nvml/device.h"
 
 #include "common/identity.h"
+#include "common/throttle.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -210,23 +211,15 @@ static void mark_health_checked(GkgNvmlDevice *device) {
 }
 
 static void read_throttling(GkgNvmlDevice *device) {
-  static const char *const bits[] = {"gpu_idle",
-                                     "applications_clocks_setting",
-                                     "sw_power_cap",
-                                     "hw_slowdown",
-                                     "sync_boost",
-                                     "sw_thermal_slowdown",
-                                     "hw_thermal_slowdown",
-                                     "hw_power_brake_slowdown",
-                                     "display_clock_setting"};
   unsigned long long mask = 0;
   if (gkg_nvml_ask(device, "nvmlDeviceGetCurrentClocksEventReasons", &mask) ||
       gkg_nvml_ask(device, "nvmlDeviceGetCurrentClocksThrottleReasons",
                    &mask)) {
     mark_health_checked(device);
-    for (size_t i = 0; i < GKG_COUNT(bits); ++i) {
+    for (unsigned i = 0; gkg_throttle_name(i); ++i) {
       if (mask >> i & 1) {
-        gkg_channel_text(device->channel, "throttleReason", "%s", bits[i]);
+        gkg_channel_text(device->channel, "throttleReason", "%s",
+                         gkg_throttle_name(i));
       }
     }
   }

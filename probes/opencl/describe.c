@@ -1,14 +1,8 @@
 // Turns OpenCL device queries into facts. A refused query loses its own fact.
 #include "opencl/driver.h"
 
-#include "common/identity.h"
+#include "common/opencl.h"
 #include "common/system.h"
-
-#define KHR_UUID "cl_khr_device_uuid"
-#define KHR_PCI "cl_khr_pci_bus_info"
-#define NV_ATTRIBUTES "cl_nv_device_attribute_query"
-#define AMD_ATTRIBUTES "cl_amd_device_attribute_query"
-#define SPACES " \t\r\n"
 
 // NVIDIA answers these, though its extension text does not list them.
 #ifndef CL_DEVICE_PCI_BUS_ID_NV
@@ -41,22 +35,8 @@ struct DeviceProperty {
   const char *extension; // NULL for a core query.
 };
 
-// Returns the next word and its length, or NULL at the end.
-static const char *next_word(const char *text, size_t *length) {
-  text += strspn(text, SPACES);
-  *length = strcspn(text, SPACES);
-  return *length ? text : NULL;
-}
-
 static bool has_extension(const Description *about, const char *name) {
-  size_t length = 0;
-  for (const char *word = gkg_buffer_text(&about->extensions);
-       (word = next_word(word, &length)); word += length) {
-    if (length == strlen(name) && memcmp(word, name, length) == 0) {
-      return true;
-    }
-  }
-  return false;
+  return gkg_cl_has_extension(gkg_buffer_text(&about->extensions), name);
 }
 
 static bool ask_uint(Description *about, GkgClQuery query, cl_uint *value) {
@@ -66,7 +46,7 @@ static bool ask_uint(Description *about, GkgClQuery query, cl_uint *value) {
 static bool read_text(Description *about, const DeviceProperty *row) {
   size_t length = 0;
   if (!gkg_cl_text(about->device, row->query, &about->text) ||
-      !next_word(about->text.data, &length)) {
+      !gkg_cl_next_word(about->text.data, &length)) {
     return false;
   }
   gkg_channel_text(about->channel, row->property, "%.256s", about->text.data);
@@ -109,12 +89,8 @@ static bool read_unavailable(Description *about, const DeviceProperty *row) {
   return true;
 }
 
-// One name per vendor, whichever way each of its drivers spells it.
 static bool read_vendor(Description *about, const DeviceProperty *row) {
-  const char *name = about->vendor == GKG_VENDOR_NVIDIA  ? "NVIDIA"
-                     : about->vendor == GKG_VENDOR_AMD   ? "AMD"
-                     : about->vendor == GKG_VENDOR_INTEL ? "Intel"
-                                                         : NULL;
+  const char *name = gkg_cl_vendor_name(about->vendor);
   if (name) {
     gkg_channel_call(about->channel, "clGetDeviceInfo(%s)", row->query.name);
     gkg_channel_text(about->channel, row->property, "%s", name);
@@ -123,19 +99,11 @@ static bool read_vendor(Description *about, const DeviceProperty *row) {
 }
 
 static bool read_uuid(Description *about, const DeviceProperty *row) {
-  char bytes[GKG_UUID_BYTES + 1] = {0};
+  uint8_t bytes[GKG_UUID_BYTES];
   char uuid[GKG_UUID_SIZE];
-  if (!gkg_cl_value(about->device, row->query, bytes, GKG_UUID_BYTES) ||
-      !gkg_uuid_format((const uint8_t *)bytes, false, uuid)) {
+  if (!gkg_cl_value(about->device, row->query, bytes, sizeof bytes) ||
+      !gkg_cl_uuid(bytes, about->vendor, uuid)) {
     return false;
-  }
-  if (about->vendor == GKG_VENDOR_AMD && strcmp(bytes, "XX") == 0) {
-    return false; // ROCm's mark for a card that has no serial.
-  }
-  if (about->vendor == GKG_VENDOR_AMD &&
-      strspn(bytes, "0123456789abcdef") == GKG_UUID_BYTES) {
-    // ROCm gives the serial as text, and its tools write it so.
-    snprintf(uuid, sizeof uuid, "GPU-%s", bytes);
   }
   gkg_channel_text(about->channel, row->property, "%s", uuid);
   return true;
@@ -199,20 +167,15 @@ static bool read_capability(Description *about, const DeviceProperty *row) {
   return true;
 }
 
-// ROCm's device name is the target and its features: gfx90a:sramecc+:xnack-.
 static bool read_gfx_target(Description *about, const DeviceProperty *row) {
-  if (!gkg_cl_text(about->device, row->query, &about->text) ||
-      strncmp(about->text.data, "gfx", 3) != 0) {
-    return false;
+  const size_t length = gkg_cl_text(about->device, row->query, &about->text)
+                            ? gkg_cl_target_length(about->text.data)
+                            : 0;
+  if (length) {
+    gkg_channel_text(about->channel, row->property, "%.*s", (int)length,
+                     about->text.data);
   }
-  const char *number = about->text.data + 3;
-  const size_t digits = strspn(number, "0123456789abcdef");
-  if (digits < 3 || digits > 4 || !strchr(": ", number[digits])) {
-    return false;
-  }
-  gkg_channel_text(about->channel, row->property, "gfx%.*s", (int)digits,
-                   number);
-  return true;
+  return length != 0;
 }
 
 // The answer is in KiB: all that is free, then perhaps the largest block.
@@ -248,26 +211,27 @@ static bool read_host_free(Description *about, const DeviceProperty *row) {
 #define ROW(query, property, read, extension)                                  \
   { {query, #query}, property, read, extension }
 static const DeviceProperty device_properties[] = {
-    ROW(CL_DEVICE_BOARD_NAME_AMD, "model", read_text, AMD_ATTRIBUTES),
+    ROW(CL_DEVICE_BOARD_NAME_AMD, "model", read_text, GKG_CL_AMD_ATTRIBUTES),
     ROW(CL_DEVICE_NAME, "model", read_text, NULL),
     ROW(CL_DEVICE_VENDOR_ID, "vendor", read_vendor, NULL),
     ROW(CL_DEVICE_VENDOR, "vendor", read_text, NULL),
-    ROW(CL_DEVICE_UUID_KHR, "uuid", read_uuid, KHR_UUID),
-    ROW(CL_DEVICE_PCI_BUS_INFO_KHR, "busAddress", read_address, KHR_PCI),
+    ROW(CL_DEVICE_UUID_KHR, "uuid", read_uuid, GKG_CL_KHR_UUID),
+    ROW(CL_DEVICE_PCI_BUS_INFO_KHR, "busAddress", read_address, GKG_CL_KHR_PCI),
     ROW(CL_DEVICE_PCI_BUS_ID_NV, "busAddress", read_nvidia_address,
-        NV_ATTRIBUTES),
-    ROW(CL_DEVICE_TOPOLOGY_AMD, "busAddress", read_amd_address, AMD_ATTRIBUTES),
+        GKG_CL_NV_ATTRIBUTES),
+    ROW(CL_DEVICE_TOPOLOGY_AMD, "busAddress", read_amd_address,
+        GKG_CL_AMD_ATTRIBUTES),
     ROW(CL_DRIVER_VERSION, "driverVersion", read_text, NULL),
     ROW(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, "computeCapability",
-        read_capability, NV_ATTRIBUTES),
+        read_capability, GKG_CL_NV_ATTRIBUTES),
     ROW(CL_DEVICE_NAME, "gfxTarget", read_gfx_target, NULL),
     ROW(CL_DEVICE_MAX_COMPUTE_UNITS, "computeUnits", read_uint, NULL),
     ROW(CL_DEVICE_MAX_CLOCK_FREQUENCY, "clockMHz", read_uint, NULL),
     ROW(CL_DEVICE_GLOBAL_MEM_SIZE, "memoryCapacity", read_bytes, NULL),
     ROW(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, "freeMemory", read_amd_free,
-        AMD_ATTRIBUTES),
+        GKG_CL_AMD_ATTRIBUTES),
     ROW(CL_DEVICE_INTEGRATED_MEMORY_NV, "freeMemory", read_host_free,
-        NV_ATTRIBUTES),
+        GKG_CL_NV_ATTRIBUTES),
     ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, "freeMemory", read_host_free, NULL),
     // One buffer can be too large even when the whole job fits.
     ROW(CL_DEVICE_MAX_MEM_ALLOC_SIZE, "largestAllocation", read_bytes, NULL),
@@ -290,37 +254,6 @@ static void describe_properties(Description *about) {
   }
 }
 
-// Whose hardware a missing extension speaks for.
-typedef enum {
-  SPEAKS_FOR_CPU,     // Jobs reach a CPU device through OpenCL alone.
-  SPEAKS_UNLESS_CUDA, // CUDA and HIP may offer what OpenCL leaves out.
-  SPEAKS_IF_NATIVE,   // The vendor's own driver always lists it.
-} Silence;
-
-static const struct {
-  const char *name;
-  const char *extension; // NULL where OpenCL has none.
-  Silence silence;
-} capabilities[] = {
-    {"FP64", "cl_khr_fp64", SPEAKS_IF_NATIVE},
-    {"Int64Atomics", "cl_khr_int64_base_atomics", SPEAKS_IF_NATIVE},
-    {"FP16", "cl_khr_fp16", SPEAKS_UNLESS_CUDA},
-    {"BF16", "cl_intel_bfloat16_conversions", SPEAKS_FOR_CPU},
-    {"TF32", NULL, SPEAKS_FOR_CPU},
-    {"FP8", NULL, SPEAKS_FOR_CPU},
-    {"FP4", NULL, SPEAKS_FOR_CPU},
-};
-
-static bool silence_speaks(const Description *about, Silence silence) {
-  const bool has_cuda_or_hip = about->vendor == GKG_VENDOR_NVIDIA ||
-                               about->vendor == GKG_VENDOR_AMD ||
-                               has_extension(about, NV_ATTRIBUTES) ||
-                               has_extension(about, AMD_ATTRIBUTES);
-  return about->cpu || (!about->layered &&
-                        (silence == SPEAKS_IF_NATIVE ||
-                         (silence == SPEAKS_UNLESS_CUDA && !has_cuda_or_hip)));
-}
-
 static void describe_extensions(Description *about) {
   if (!gkg_cl_text(about->device, GKG_CL(CL_DEVICE_EXTENSIONS),
                    &about->extensions)) {
@@ -329,16 +262,17 @@ static void describe_extensions(Description *about) {
   gkg_channel_boolean(about->channel, "listsExtensions", true);
   size_t length = 0;
   for (const char *word = about->extensions.data;
-       (word = next_word(word, &length)); word += length) {
+       (word = gkg_cl_next_word(word, &length)); word += length) {
     gkg_channel_text(about->channel, "openclExtension", "%.*s", (int)length,
                      word);
   }
-  for (size_t i = 0; i < GKG_COUNT(capabilities); ++i) {
-    const char *extension = capabilities[i].extension;
-    const bool has = extension && has_extension(about, extension);
-    if (has || silence_speaks(about, capabilities[i].silence)) {
-      gkg_channel_send(about->channel, GKG_RECORD_TERM,
-                       has ? "supports" : "lacks", capabilities[i].name);
+  const GkgClTraits traits = {about->extensions.data, about->vendor, about->cpu,
+                              about->layered};
+  const char *name = NULL;
+  const char *relation = NULL;
+  for (size_t i = 0; (name = gkg_cl_capability(&traits, i, &relation)); ++i) {
+    if (relation) {
+      gkg_channel_send(about->channel, GKG_RECORD_TERM, relation, name);
     }
   }
 }
@@ -364,28 +298,22 @@ static void describe_class(Description *about) {
 }
 
 static void describe_platform(Description *about) {
-  static const char *const layers[] = {"Portable Computing Language", "Clover",
-                                       "rusticl", "clvk", "OpenCLOn12"};
   const GkgChannel channel = about->channel;
   gkg_channel_hint(channel, GKG_HINT_PLATFORM, "%u",
                    about->device->platform_index);
   gkg_cl_platform_text(about->device, GKG_CL(CL_PLATFORM_NAME), &about->text);
   const char *text = gkg_buffer_text(&about->text);
   gkg_channel_hint(channel, GKG_HINT_PLATFORM_NAME, "%.256s", text);
-  for (size_t i = 0; i < GKG_COUNT(layers); ++i) {
-    if (!about->cpu && strcmp(text, layers[i]) == 0) {
-      about->layered = true;
-      gkg_channel_hint(channel, GKG_HINT_LAYERED, "true");
-    }
+  if (!about->cpu && gkg_cl_is_layer(text)) {
+    about->layered = true;
+    gkg_channel_hint(channel, GKG_HINT_LAYERED, "true");
   }
   gkg_cl_platform_text(about->device, GKG_CL(CL_PLATFORM_VERSION),
                        &about->text);
   text = gkg_buffer_text(&about->text);
-  text += strncmp(text, "OpenCL ", 7) == 0 ? 7 : 0;
-  // PoCL goes on, after two spaces, with the options it was built with.
-  const char *options = strstr(text, "  ");
-  gkg_channel_hint(channel, GKG_HINT_PLATFORM_VERSION, "%.*s",
-                   options ? (int)(options - text) : 256, text);
+  const size_t length = gkg_cl_trim_version(&text);
+  gkg_channel_hint(channel, GKG_HINT_PLATFORM_VERSION, "%.*s", (int)length,
+                   text);
 }
 
 static void describe_device(const GkgClDevice *device, void *context) {

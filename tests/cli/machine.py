@@ -23,6 +23,7 @@ class MachineTest(CliTest):
             "OCL_ICD_VENDORS": str(vendors),
             "OCL_ICD_FILENAMES": "",
             "GPUKG_SYSFS_ROOT": str(self.folder / "sys"),
+            "GPUKG_LIBRARY_ROOT": str(self.folder / "root"),
             "GPUKG_NVML_LIBRARY": str(FAKES / library),
             "GPUKG_PROBE_TIMEOUT": "200",
             "POCL_CACHE_DIR": str(PROGRAM.parent / "pocl-cache"),

@@ -137,6 +137,8 @@ WARNINGS = {
     "missing-cards": ("failed", "ex:n gpu:attachedGPUs 2 .", "describes 1"),
     "degraded-device": (
         "degraded", "ex:d gpu:remapPending true .", "memory repair"),
+    "harmless-xid": ("xid", "ex:d gpu:xid 13 .", "logged Xid 13, "),
+    "unlisted-xid": ("xid", "ex:d gpu:xid 999 .", "does not know"),
     "two-readings": ("conflicts", "ex:d gpu:freeMemory 800 .", "800 and 900"),
     "disagreement": (
         "conflicts", 'ex:x gpu:disputedSubject ex:d ; gpu:disputedProperty '

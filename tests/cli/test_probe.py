@@ -30,7 +30,7 @@ class ProbeTest(MachineTest):
         triples = subprocess.run(
             ["rapper", "-q", "-i", "turtle", self.folder / "probe.ttl"],
             capture_output=True, text=True, check=True).stdout
-        self.assertEqual(triples.count("gpu#host>"), 6)
+        self.assertEqual(triples.count("gpu#host>"), 7)
         self.assertEqual(triples.count('gpu#verified> "true"'), 2)
 
     def test_the_ontology_defines_every_term(self):

@@ -54,6 +54,7 @@ int machine_set_up(void **state) {
   assert_int_equal(mkdir(machine_path("vendors"), 0700), 0);
   setenv("OCL_ICD_VENDORS", machine_path("vendors"), 1);
   setenv("GPUKG_SYSFS_ROOT", machine_path("sys"), 1);
+  setenv("GPUKG_LIBRARY_ROOT", machine_path("root"), 1);
   setenv("GPUKG_NVML_LIBRARY", machine_path("absent.so"), 1);
   setenv("POCL_CACHE_DIR", GKG_BINARY_DIR "/pocl-cache", 1);
   setenv("POCL_DEVICES", "basic", 1);

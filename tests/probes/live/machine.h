@@ -87,7 +87,8 @@ size_t count_facts(const char *text);
 #define assert_fact(text) assert_contains(facts(), "\n" text " @")
 #define assert_no_fact(text) assert_int_equal(count_facts("\n" text " "), 0)
 #define assert_devices(count)                                                  \
-  assert_int_equal(count_facts(" host host @"), count)
+  assert_int_equal(                                                            \
+      count_facts(" host host @") - count_facts(" type Report @"), count)
 #define assert_note(text) assert_contains(notes(), text)
 #define assert_no_notes() assert_string_equal(notes(), "")
 

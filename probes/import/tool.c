@@ -1,0 +1,227 @@
+#include "import/tool.h"
+
+#include "base/hash.h"
+#include "common/report.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+GkgStatus gkg_tool_finish(GkgTool *tool) {
+  gkg_buffer_free(&tool->line);
+  gkg_arena_free(&tool->arena);
+  return tool->out->status;
+}
+
+bool gkg_tool_check(GkgTool *tool, GkgStatus status) {
+  if (tool->out->status == GKG_OK) {
+    tool->out->status = status;
+  }
+  return tool->out->status == GKG_OK;
+}
+
+void gkg_tool_refuse(GkgTool *tool, const char *format, ...) {
+  GkgEmitter *out = tool->out;
+  if (out->status != GKG_OK) {
+    return;
+  }
+  char message[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  out->status = GKG_FAIL(out->error, GKG_BAD_INPUT, "%s", message);
+  gkg_error_at(out->error, NULL, out->line);
+  gkg_error_help(out->error, "on the GPU host, run: %s", tool->command);
+}
+
+static void add_plainly(GkgBuffer *line, const char *at, const char *end) {
+  for (; at < end; ++at) {
+    if (*at == '\033' && at + 1 < end && at[1] == '[') {
+      for (at += 2; at + 1 < end && *at < '@';) {
+        ++at;
+      }
+    } else if (*at == '\xc2' && at + 1 < end && at[1] == '\xa0') {
+      gkg_buffer_add_char(line, ' ');
+      ++at;
+    } else if (*at) { // A crash leaves runs of NUL in a log.
+      gkg_buffer_add_char(line, *at);
+    }
+  }
+}
+
+char *gkg_tool_next_line(GkgTool *tool) {
+  const char *start = tool->input->text + tool->offset;
+  const char *limit = tool->input->text + tool->input->length;
+  if (start == limit || tool->out->status != GKG_OK) {
+    return NULL;
+  }
+  const char *end = start;
+  while (end < limit && *end != '\n' && *end != '\r') {
+    ++end;
+  }
+  GkgBuffer *line = &tool->line;
+  gkg_buffer_truncate(line, 0);
+  gkg_buffer_add_char(line, ' ');
+  add_plainly(line, start, end);
+  if (!gkg_tool_check(tool, gkg_buffer_status(line, tool->out->error))) {
+    return NULL;
+  }
+  while (line->length && strchr(" \t", line->data[line->length - 1])) {
+    gkg_buffer_truncate(line, line->length - 1);
+  }
+  tool->line_ended = end < limit;
+  end += end + 1 < limit && end[0] == '\r' && end[1] == '\n';
+  tool->out->line = tool->offset ? tool->out->line + 1 : 1;
+  tool->offset = (size_t)(end - tool->input->text) + tool->line_ended;
+  return line->data + strspn(line->data, " \t");
+}
+
+void gkg_tool_take_lines(GkgTool *tool, GkgBuffer *text) {
+  while (gkg_tool_next_line(tool)) {
+    gkg_buffer_printf(text, "%s\n", tool->line.data + (tool->line.length > 0));
+  }
+  gkg_tool_check(tool, gkg_buffer_status(text, tool->out->error));
+}
+
+bool gkg_tool_has_line(const char *text, size_t length, const char *start) {
+  const char *end = text + length;
+  for (const char *at = text;
+       (at = memmem(at, (size_t)(end - at), start, strlen(start))); ++at) {
+    const char *before = at;
+    while (before > text && strchr(" \t\xc2\xa0", before[-1])) {
+      --before;
+    }
+    if (before == text || before[-1] == '\n' || before[-1] == '\r') {
+      return true;
+    }
+  }
+  return false;
+}
+
+const char *gkg_tool_copy(GkgTool *tool, const char *text, size_t length) {
+  const char *copy = gkg_arena_copy(&tool->arena, text, length);
+  if (!copy) {
+    gkg_tool_check(tool, GKG_OUT_OF_MEMORY(tool->out->error));
+  }
+  return copy ? copy : "";
+}
+
+const char *gkg_tool_format(GkgTool *tool, const char *format, ...) {
+  char text[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  return gkg_tool_copy(tool, text, strlen(text));
+}
+
+const char *gkg_tool_name(GkgTool *tool, const char *kind, const char *host,
+                          const char *key) {
+  GkgBuffer iri = {0};
+  gkg_name_resource(&iri, kind, host, key);
+  gkg_tool_check(tool, gkg_buffer_status(&iri, tool->out->error));
+  const char *name = gkg_tool_copy(tool, gkg_buffer_text(&iri), iri.length);
+  gkg_buffer_free(&iri);
+  return name;
+}
+
+uint32_t gkg_tool_number_pair(GkgTool *tool, GkgTuples *seen, const char *first,
+                              const char *second) {
+  const uint64_t one = gkg_hash_bytes(first, strlen(first), 0);
+  const uint64_t other = gkg_hash_bytes(second, strlen(second), one);
+  const uint32_t tuple[GKG_TOOL_PAIR] = {(uint32_t)one, (uint32_t)(one >> 32),
+                                         (uint32_t)other,
+                                         (uint32_t)(other >> 32)};
+  uint32_t position = GKG_NOT_FOUND;
+  return gkg_tool_check(
+             tool, gkg_tuples_add(seen, tuple, &position, tool->out->error))
+             ? position
+             : GKG_NOT_FOUND;
+}
+
+static const char *add_digits(const char *text, double *value) {
+  for (; *text >= '0' && *text <= '9'; ++text) {
+    *value = *value * 10 + (*text - '0');
+  }
+  return text;
+}
+
+const char *gkg_tool_number(const char *text, double *number) {
+  const char *digits = text + (*text == '-' || *text == '+');
+  double value = 0;
+  double exponent = 0;
+  const char *at = add_digits(digits, &value);
+  if (at == digits) {
+    return NULL;
+  }
+  if (*at == '.') {
+    digits = at + 1;
+    at = add_digits(digits, &value);
+    exponent = (double)(digits - at);
+  }
+  if (*at == 'e' || *at == 'E') {
+    double power = 0;
+    digits = at + 1 + (at[1] == '-' || at[1] == '+');
+    const char *end = add_digits(digits, &power);
+    exponent += at[1] == '-' ? -power : power;
+    at = end > digits ? end : at;
+  }
+  value = exponent < 0 ? value / pow(10, -exponent) : value * pow(10, exponent);
+  *number = *text == '-' ? -value : value;
+  return at;
+}
+
+const char *gkg_tool_host(GkgTool *tool, const char *named) {
+  const char *host = *named ? named : tool->input->host;
+  GkgEmitter *out = tool->out;
+  if (host && *host) {
+    return host;
+  }
+  if (out->status == GKG_OK) {
+    out->status =
+        GKG_FAIL(out->error, GKG_BAD_INPUT, "this report names no host");
+    gkg_error_help(out->error, "put --host NAME before the report");
+  }
+  return "";
+}
+
+void gkg_tool_emit_host(GkgTool *tool, const char *host, const int64_t *time) {
+  const char *iri = gkg_tool_name(tool, "host", host, NULL);
+  gkg_emit_type(tool->out, iri, GPU("Host"));
+  gkg_emit_text(tool->out, iri, GPU("hostName"), host);
+  // None of these tools says how many devices an option or a job hides.
+  gkg_emit_report(tool->out, &(GkgReportHead){host, tool->format, GKG_REPORTED,
+                                              false, time, time ? *time : 0});
+}
+
+const char *gkg_tool_emit_device(GkgTool *tool, const char *type,
+                                 const char *host, const char *uuid,
+                                 const char *address, const char *key) {
+  GkgEmitter *out = tool->out;
+  const char *identifier = *uuid ? uuid : address;
+  const char *device =
+      gkg_tool_name(tool, "device", host, *identifier ? identifier : key);
+  gkg_emit_type(out, device, type);
+  gkg_emit_iri(out, device, GPU("host"),
+               gkg_tool_name(tool, "host", host, NULL));
+  if (*uuid) {
+    gkg_emit_text(out, device, GPU("uuid"), uuid);
+  }
+  if (*address) {
+    gkg_emit_text(out, device, GPU("busAddress"), address);
+  }
+  return device;
+}
+
+const char *gkg_tool_emit_xid(GkgTool *tool, const char *host,
+                              const char *device, const char *source,
+                              uint32_t code) {
+  const char *event = gkg_tool_name(
+      tool, "xid", host,
+      gkg_tool_format(tool, "%s:%s:%u", tool->format, source, code));
+  gkg_emit_integer(tool->out, device, GPU("xid"), code);
+  gkg_emit_iri(tool->out, device, GPU("xidEvent"), event);
+  gkg_emit_type(tool->out, event, GPU("XidEvent"));
+  gkg_emit_integer(tool->out, event, GPU("xidCode"), code);
+  return event;
+}
