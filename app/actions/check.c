@@ -54,9 +54,13 @@ static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
       .work_group = gkg_lookup_amount(lookup, job, GPU("requiredWorkGroup"), 0),
       .local_memory_bytes =
           gkg_lookup_amount(lookup, job, GPU("requiredLocalMemory"), 0),
+      .model = gkg_model_use_read(lookup, job),
       .allows_cpu = gkg_lookup_holds(lookup, job, GPU("allowsCPU"), GKG_TRUE),
       .strict = gkg_lookup_holds(lookup, job, GPU("strict"), GKG_TRUE),
   };
+  if (workload.model.high_bytes.value > workload.memory_bytes.value) {
+    workload.memory_bytes = workload.model.high_bytes;
+  }
   for (size_t i = 0; i < GKG_COUNT(computing_classes); ++i) {
     if (states(lookup, job, GKG_NS_RDF "type", computing_classes[i])) {
       add_text(lookup, &workload.classes,

@@ -2,6 +2,7 @@
 #ifndef GKG_ACTIONS_CHECK_H
 #define GKG_ACTIONS_CHECK_H
 
+#include "actions/check_model.h"
 #include "actions/devices.h"
 #include "actions/placement.h"
 
@@ -55,6 +56,7 @@ typedef struct {
   GkgAmount stated_memory_bytes, buffer_bytes, work_group, local_memory_bytes;
   GkgTexts classes, needs;
   bool allows_cpu, strict;
+  GkgModelUse model;
 } GkgWorkload;
 
 struct GkgReport {

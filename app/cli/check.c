@@ -92,7 +92,8 @@ const GkgCommand gkg_check_command = {
     .summary = "Say whether a job will run, where, why not, and how surely",
     .details = "JOB is a Turtle, YAML or JSON file. The exit status is the "
                "verdict: 0 feasible, 1 infeasible, 3 unknown (a fact is "
-               "missing) or 4 busy (it fits once other work ends). Feasible "
+               "missing), 4 busy (it fits once other work ends) or 5 marginal "
+               "(the memory is inside a model's range). Feasible "
                "says nothing of speed. Nothing is stored or reserved.",
     .examples = "gpukg check --memory 64MiB --needs fp64 --allow-cpu\n"
                 "gpukg check --gpus 8 --memory 70GiB --data gpu07.xml\n"

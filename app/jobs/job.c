@@ -1,6 +1,7 @@
 #include "jobs/job.h"
 
 #include "common/emit.h"
+#include "jobs/model.h"
 
 #include <inttypes.h>
 
@@ -32,6 +33,9 @@ static GkgStatus parse_item(GkgJob *job, GkgSettings *settings,
   }
   GKG_TRY(gkg_job_value_parse(gkg_job_option_table[setting.option].type, item,
                               &setting.value, error));
+  if (setting.option == GKG_JOB_MODEL) {
+    GKG_TRY(gkg_job_read_model(job, &setting, error));
+  }
   return GKG_PUSH(*settings, error, setting);
 }
 
@@ -125,6 +129,7 @@ uint64_t gkg_job_gpus(const GkgJob *job) {
 }
 
 GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error) {
+  GKG_TRY(gkg_job_validate_model(job, error));
   const GkgSetting *nodes = gkg_job_find(job, GKG_JOB_NODES);
   const uint64_t gpus = gkg_job_gpus(job);
   if (!nodes || nodes->value.number <= gpus) {
@@ -219,5 +224,6 @@ GkgStatus gkg_job_emit(const GkgJob *job, const char *iri, const GkgSink *sink,
     gkg_emit_boolean(&emission.out, iri, GPU("hasParallelOperations"), true);
   }
   visit_settings(job, emit_setting, &emission);
+  gkg_job_emit_model(job, iri, &emission.out);
   return emission.out.status;
 }

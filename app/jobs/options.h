@@ -3,6 +3,7 @@
 #define GKG_JOBS_OPTIONS_H
 
 #include "base/status.h"
+#include "models/model.h"
 
 #include <stdbool.h>
 
@@ -74,9 +75,11 @@ GKG_NODISCARD GkgStatus gkg_job_option_find(const char *name,
 
 /// One value of an option.
 typedef struct {
-  uint64_t number;  ///< Bytes, a count, or 1 for a switch that is on.
-  const char *word; ///< A kind or a need, in its one spelling.
-  const char *iri;  ///< Of a need that is no OpenCL extension.
+  uint64_t number;         ///< Bytes, a count, or 1 for a switch that is on.
+  const char *word;        ///< A kind or a need, in its one spelling.
+  const char *iri;         ///< Of a need that is no OpenCL extension.
+  const GkgModel *model;   ///< What a model's files say, if they were read,
+  const GkgError *failure; ///< or why they could not be.
 } GkgJobValue;
 
 /// Reads one value, or one item of a list. `value->word` may point into `text`.

@@ -2,6 +2,7 @@
 
 #include "common/size.h"
 #include "report/check_groups.h"
+#include "report/check_model.h"
 
 #include <gkg/proof.h>
 
@@ -67,7 +68,13 @@ static void write_verdict(Page *page, const GkgReport *report) {
   GkgBuffer *line = &page->line;
   gkg_buffer_printf(line, "%zu %s%s", job->shape.devices,
                     job->allows_cpu ? "device" : "GPU", several ? "s" : "");
-  add_size(line, several ? " with %s each" : " with %s", job->memory_bytes);
+  if (job->model.high_bytes.known && !job->stated_memory_bytes.known) {
+    gkg_buffer_add_text(line, " with ");
+    gkg_model_use_add_range(line, &job->model);
+    gkg_buffer_add_text(line, several ? " each" : "");
+  } else if (!job->model.present || job->stated_memory_bytes.known) {
+    add_size(line, several ? " with %s each" : " with %s", job->memory_bytes);
+  }
   if (several) {
     gkg_buffer_printf(line, " on %zu host%s", job->shape.hosts,
                       job->shape.hosts > 1 ? "s" : "");
@@ -249,6 +256,7 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
   GKG_TRY(gkg_grouping_make(fleet, error));
   write_verdict(page, report);
   write_job_reasons(page, report->reasons, fleet->groups.count != 1);
+  GKG_TRY(gkg_model_use_write(&report->workload.model, page->out, error));
   if (placed) {
     GKG_TRY(write_placement(page, report, error));
   }

@@ -1,4 +1,5 @@
 #include "actions/check.h"
+#include "report/check_model.h"
 #include "report/devices.h"
 
 #include <gkg/proof.h>
@@ -66,7 +67,8 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
   // clang-format off
   json_t *root = json_pack("{ss so so so}",
       "verdict", gkg_verdict_name(report->verdict),
-      "workload", workload_json(&report->workload),
+      "workload", gkg_model_use_json(workload_json(&report->workload),
+                                     &report->workload.model),
       "placement", placement,
       "reasons", reasons_json(report->reasons));
   // clang-format on

@@ -14,7 +14,7 @@ typedef enum {
   GKG_INFEASIBLE = 1, ///< Ruled out, even on an idle fleet.
   GKG_UNKNOWN = 3,    ///< A fact that is needed is missing.
   GKG_BUSY = 4,       ///< Fits once devices or memory come free.
-  GKG_MARGINAL = 5,   ///< Reserved for needs that are estimates.
+  GKG_MARGINAL = 5,   ///< What is available is within an estimate.
 } GkgVerdict;
 
 /// "feasible", "infeasible" and so on.

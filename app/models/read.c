@@ -1,0 +1,445 @@
+// Finds which of a model's files there are, and puts together what they say.
+#include "base/text.h"
+#include "common/system.h"
+#include "models/architectures.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_JSON_BYTES = 1 << 26, MOST_SHARDS = 4096 };
+
+typedef enum { JSON, SAFETENSORS, GGUF, POINTER, OTHER } FileKind;
+
+typedef struct {
+  FILE *stream;
+  unsigned char start[GKG_MAGIC_SIZE];
+  size_t length; ///< Of `start`.
+  FileKind kind;
+} File;
+
+static FileKind kind_of(const File *file) {
+  if (file->length == GKG_MAGIC_SIZE) {
+    if (memcmp(file->start, "GGUF", 4) == 0) {
+      return GGUF;
+    }
+    if (memcmp(file->start, "version ", GKG_MAGIC_SIZE) == 0) {
+      return POINTER;
+    }
+    if (gkg_safetensors_recognise(file->start)) {
+      return SAFETENSORS;
+    }
+  }
+  // JSON starts with a brace, after any space or byte-order mark.
+  for (size_t i = 0; i < file->length; ++i) {
+    if (!strchr(" \t\r\n\xef\xbb\xbf\xfe\xff", file->start[i])) {
+      return file->start[i] == '{' ? JSON : OTHER;
+    }
+  }
+  return file->length ? JSON : OTHER;
+}
+
+static GkgStatus open_file(GkgModelReader *reader, const char *path,
+                           File *file) {
+  reader->file = GKG_MODEL_TEXT(reader, "%s", path);
+  *file = (File){fopen(path, "rbe")};
+  if (!file->stream) {
+    return GKG_MODEL_FAIL(reader, 0, "cannot read it: %s", strerror(errno));
+  }
+  file->length = fread(file->start, 1, GKG_MAGIC_SIZE, file->stream);
+  file->kind = kind_of(file);
+  return GKG_OK;
+}
+
+static GkgStatus refuse_kind(GkgModelReader *reader, const File *file) {
+  const GkgStatus status = GKG_MODEL_FAIL(
+      reader, 0,
+      file->kind == POINTER
+          ? "this is a Git LFS pointer, not the file that it stands for"
+          : "this is not a model's config, safetensors file or GGUF file");
+  gkg_error_help(reader->error, "the model's config.json is enough");
+  return status;
+}
+
+static GkgStatus parse_json(GkgModelReader *reader, File *file,
+                            GkgArena *scratch, const GkgItem **root) {
+  GkgBuffer text = {0};
+  char block[4096];
+  gkg_buffer_add(&text, file->start, file->length);
+  for (size_t got = sizeof block;
+       got == sizeof block && !text.failed && text.length <= MOST_JSON_BYTES;) {
+    got = fread(block, 1, sizeof block, file->stream);
+    gkg_buffer_add(&text, block, got);
+  }
+  GkgStatus status =
+      text.length > MOST_JSON_BYTES
+          ? GKG_MODEL_FAIL(reader, 0,
+                           "it is larger than a config can be, 64 MiB")
+          : gkg_buffer_status(&text, reader->error);
+  if (status == GKG_OK) {
+    status = gkg_text_decode(&text, reader->file, reader->error);
+  }
+  if (status == GKG_OK) {
+    const GkgDocumentInput input = {gkg_buffer_text(&text), text.length,
+                                    reader->file, scratch};
+    status = gkg_json_read(&input, root, reader->error);
+  }
+  gkg_buffer_free(&text);
+  return status;
+}
+
+/// The state of one reading.
+typedef struct {
+  GkgModelReader reader;
+  GkgArena scratch;
+  const char *folder; ///< Empty, or ending in "/".
+} Reading;
+
+static const char *in_folder(Reading *reading, const char *name) {
+  return gkg_notes_text(&reading->reader.model->notes, &reading->scratch,
+                        "%s%s", reading->folder, name);
+}
+
+static bool is_file(const char *path) {
+  struct stat about;
+  return stat(path, &about) == 0 && S_ISREG(about.st_mode);
+}
+
+static GkgStatus read_json(Reading *reading, const char *path,
+                           const GkgItem **root) {
+  File file;
+  GKG_TRY(open_file(&reading->reader, path, &file));
+  const GkgStatus status =
+      parse_json(&reading->reader, &file, &reading->scratch, root);
+  fclose(file.stream);
+  return status;
+}
+
+static GkgStatus read_config_beside(Reading *reading) {
+  const char *path = in_folder(reading, "config.json");
+  const GkgItem *root = NULL;
+  if (!is_file(path)) {
+    return GKG_OK;
+  }
+  GKG_TRY(read_json(reading, path, &root));
+  return gkg_config_read(&reading->reader, root);
+}
+
+/// Reads a header of the `wanted` kind. Clears `*whole` if the file has not
+/// been downloaded.
+static GkgStatus read_shard(Reading *reading, const char *path, FileKind wanted,
+                            bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  File file;
+  if (!is_file(path)) {
+    *whole = false;
+    return GKG_OK;
+  }
+  GKG_TRY(open_file(reader, path, &file));
+  GkgStatus status = GKG_OK;
+  if (file.kind == POINTER || !file.length) {
+    *whole = false;
+  } else if (file.kind != wanted) {
+    status = refuse_kind(reader, &file);
+  } else if (wanted == GGUF) {
+    status = gkg_gguf_read(reader, file.start, file.stream);
+  } else {
+    status = gkg_safetensors_read(reader, file.start, file.stream);
+  }
+  fclose(file.stream);
+  return status;
+}
+
+/// In "NAME-00001-of-00003.EXT", finds the first number and gives the second.
+static unsigned count_parts(const char *path, size_t *number_at) {
+  const char *dot = strrchr(path, '.');
+  const size_t tail = strlen("00001-of-00003");
+  if (!dot || (size_t)(dot - path) < tail) {
+    return 0;
+  }
+  const char *first = dot - tail;
+  *number_at = (size_t)(first - path);
+  return strspn(first, "0123456789") == 5 && !strncmp(first + 5, "-of-", 4) &&
+                 strspn(first + 9, "0123456789") == 5
+             ? (unsigned)strtoul(first + 9, NULL, 10)
+             : 0;
+}
+
+/// Reads `path`, or all the numbered files that it is one of.
+static GkgStatus read_parts(Reading *reading, const char *path, FileKind kind,
+                            bool *whole) {
+  size_t at = 0;
+  const unsigned count = count_parts(path, &at);
+  for (unsigned i = 1; *whole && i <= count; ++i) {
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%.*s%05u%s", (int)at, path, i, path + at + 5);
+    GKG_TRY(read_shard(reading, name, kind, whole));
+  }
+  return count ? GKG_OK : read_shard(reading, path, kind, whole);
+}
+
+static GkgStatus read_index(Reading *reading, const GkgItem *index,
+                            bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  const char *name = reader->file;
+  const GkgItem *map = gkg_item_find(index, "weight_map");
+  const GkgItem *total =
+      gkg_config_member(gkg_item_find(index, "metadata"), "total_size");
+  const char **shards = GKG_NEW(&reading->scratch, const char *, MOST_SHARDS);
+  size_t count = 0;
+  if (!shards) {
+    return GKG_OUT_OF_MEMORY(reader->error);
+  }
+  if (total) {
+    GKG_TRY(gkg_config_whole(reader, total, GKG_MOST_VALUES,
+                             &reader->model->index_bytes));
+  }
+  reader->model->stored_origin = name;
+  for (const GkgItem *item = map ? map->first : NULL; item; item = item->next) {
+    if (item->kind != GKG_ITEM_SCALAR || strchr(item->text, '/')) {
+      return GKG_MODEL_FAIL(reader, item->line,
+                            "this does not name a file in the same folder");
+    }
+    size_t seen = count;
+    while (seen && strcmp(shards[seen - 1], item->text) != 0) {
+      --seen;
+    }
+    if (!seen && count == MOST_SHARDS) {
+      return GKG_MODEL_FAIL(reader, item->line, "it names more than %d files",
+                            MOST_SHARDS);
+    }
+    if (!seen) {
+      shards[count++] = item->text;
+    }
+  }
+  *whole = count && strstr(shards[0], ".safetensors");
+  for (size_t i = 0; *whole && i < count; ++i) {
+    GKG_TRY(
+        read_shard(reading, in_folder(reading, shards[i]), SAFETENSORS, whole));
+  }
+  return GKG_OK;
+}
+
+/// Reads the folder's one model that `pattern` matches, if there is one.
+static GkgStatus read_match(Reading *reading, const char *pattern,
+                            FileKind kind, bool *whole) {
+  glob_t found;
+  const char *first = NULL;
+  GkgStatus status = GKG_OK;
+  gkg_system_list(*reading->folder ? reading->folder : ".", pattern, &found);
+  for (size_t i = 0; status == GKG_OK && i < found.gl_pathc; ++i) {
+    const char *name = strrchr(found.gl_pathv[i], '/') + 1;
+    size_t at = 0;
+    if (strstr(name, "mmproj") ||
+        (first && count_parts(name, &at) && strncmp(name, first, at) == 0)) {
+      continue;
+    }
+    if (first) {
+      reading->reader.file = reading->folder;
+      status = GKG_MODEL_FAIL(&reading->reader, 0,
+                              "it holds both %.80s and %.80s", first, name);
+      gkg_error_help(reading->reader.error, "give the file that you mean");
+    }
+    first = name;
+  }
+  if (status == GKG_OK && first) {
+    status = read_parts(reading, in_folder(reading, first), kind, whole);
+  }
+  globfree(&found);
+  return status;
+}
+
+static GkgStatus read_folder(Reading *reading, bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  const char *index = in_folder(reading, "model.safetensors.index.json");
+  GKG_TRY(read_config_beside(reading));
+  if (is_file(index)) {
+    const GkgItem *root = NULL;
+    GKG_TRY(read_json(reading, index, &root));
+    return read_index(reading, root, whole);
+  }
+  if (reader->model->file) {
+    const char *single = in_folder(reading, "model.safetensors");
+    return is_file(single)
+               ? read_shard(reading, single, SAFETENSORS, whole)
+               : read_match(reading, "model-*.safetensors", SAFETENSORS, whole);
+  }
+  GKG_TRY(read_match(reading, "*.gguf", GGUF, whole));
+  return reader->model->is_gguf
+             ? GKG_OK
+             : read_match(reading, "*.safetensors", SAFETENSORS, whole);
+}
+
+static GkgStatus read_document(Reading *reading, File *file, bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  const char *path = reader->file;
+  const GkgItem *root = NULL;
+  GKG_TRY(parse_json(reader, file, &reading->scratch, &root));
+  if (gkg_config_member(root, "model_type|architectures|hidden_size")) {
+    return gkg_config_read(reader, root);
+  }
+  const GkgItem *last = root->first;
+  while (last && !gkg_item_find(last, "data_offsets")) {
+    last = last->next;
+  }
+  if (!last && !gkg_item_find(root, "weight_map")) {
+    return refuse_kind(reader, file);
+  }
+  GKG_TRY(read_config_beside(reading));
+  reader->file = path;
+  return last ? gkg_safetensors_add(reader, root)
+              : read_index(reading, root, whole);
+}
+
+static GkgStatus read_opened(Reading *reading, File *file, bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  const char *path = reader->file;
+  size_t at = 0;
+  if (file->kind == JSON) {
+    return read_document(reading, file, whole);
+  }
+  if (file->kind != GGUF && file->kind != SAFETENSORS) {
+    return refuse_kind(reader, file);
+  }
+  if (file->kind == SAFETENSORS) {
+    GKG_TRY(read_config_beside(reading));
+    reader->file = path;
+  }
+  if (count_parts(path, &at)) {
+    return read_parts(reading, path, file->kind, whole);
+  }
+  GKG_TRY(file->kind == GGUF
+              ? gkg_gguf_read(reader, file->start, file->stream)
+              : gkg_safetensors_read(reader, file->start, file->stream));
+  *whole = reader->gguf_splits < 2;
+  return GKG_OK;
+}
+
+static GkgStatus read_path(Reading *reading, const char *path, bool *whole) {
+  GkgModelReader *reader = &reading->reader;
+  const char *slash = strrchr(path, '/');
+  struct stat about;
+  if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+    reading->folder =
+        GKG_MODEL_TEXT(reader, "%s%s", path, slash && !slash[1] ? "" : "/");
+    return read_folder(reading, whole);
+  }
+  reading->folder =
+      GKG_MODEL_TEXT(reader, "%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+  File file;
+  GKG_TRY(open_file(reader, path, &file));
+  const GkgStatus status = read_opened(reading, &file, whole);
+  fclose(file.stream);
+  return status;
+}
+
+static double count_values(const GkgTensorList *list) {
+  double values = 0;
+  for (size_t i = 0; i < list->count; ++i) {
+    values += list->items[i].values;
+  }
+  return values;
+}
+
+static GkgTensors keep(GkgModelReader *reader, const GkgTensorList *list) {
+  const GkgTensor *items = list->count
+                               ? gkg_arena_copy(reader->arena, list->items,
+                                                list->count * sizeof *items)
+                               : NULL;
+  reader->model->notes.failed |= list->count && !items;
+  return (GkgTensors){items, items ? list->count : 0};
+}
+
+/// A GGUF file leaves these two figures to its tensors.
+static void infer_ends(GkgModel *model) {
+  model->figures[GKG_TIED] = 1;
+  for (size_t i = 0; i < model->stored.count; ++i) {
+    const GkgTensor *tensor = &model->stored.items[i];
+    if (tensor->role == GKG_TENSOR_OUTPUT) {
+      model->figures[GKG_TIED] = 0;
+    } else if (tensor->role == GKG_TENSOR_EMBEDDING && !model->gap) {
+      model->figures[GKG_VOCABULARY] =
+          floor(tensor->values / model->figures[GKG_HIDDEN]);
+    }
+  }
+}
+
+static void settle_tensors(GkgModelReader *reader) {
+  GkgModel *model = reader->model;
+  model->shapes = keep(reader, &reader->shapes);
+  model->stored = keep(reader, &reader->stored);
+  model->parameters = count_values(&reader->shapes);
+  if (model->stored.count && !reader->packed &&
+      (!model->shapes.count || model->approximate)) {
+    model->shapes = model->stored;
+    model->parameters = count_values(&reader->stored);
+    model->approximate = false;
+  }
+  if (model->is_gguf) {
+    infer_ends(model);
+  }
+  if (model->stored.count && !(model->is_gguf && reader->unread_format)) {
+    model->index_bytes = 0;
+    return;
+  }
+  model->stored = reader->unread_format ? (GkgTensors){0} : model->shapes;
+  if (reader->unread_format && !model->gap) {
+    model->gap = GKG_MODEL_TEXT(reader,
+                                "the quantisation at %s is not known, and its "
+                                "safetensors headers were not read",
+                                model->format_origin);
+  }
+}
+
+static GkgStatus finish(GkgModelReader *reader, const char *path, bool whole) {
+  GkgModel *model = reader->model;
+  const bool has_config = model->file && !model->is_gguf;
+  reader->file = GKG_MODEL_TEXT(reader, "%s", path);
+  reader->stored.count = whole ? reader->stored.count : 0;
+  if (!has_config && !reader->stored.count && !model->index_bytes) {
+    const GkgStatus status = GKG_MODEL_FAIL(
+        reader, 0,
+        whole ? "no config.json and no tensors were found in it"
+              : "some of the model's files are missing or not downloaded");
+    gkg_error_help(reader->error, "the model's config.json is enough");
+    return status;
+  }
+  if (!(count_values(&reader->shapes) + count_values(&reader->stored) <
+        GKG_MOST_VALUES)) {
+    return GKG_MODEL_FAIL(reader, 0,
+                          "its sizes make more than 10^15 parameters");
+  }
+  if (!model->file) {
+    model->file = reader->file;
+    model->gap = "no config.json is beside its weights to give the KV cache";
+  }
+  if (!whole && !model->gap) {
+    GKG_MODEL_NOTE(reader, "the weights follow from the config, as not all the "
+                           "safetensors headers are there");
+  }
+  model->stored_origin = reader->stored.count ? reader->file
+                         : model->gap && model->index_bytes
+                             ? model->stored_origin
+                             : model->file;
+  settle_tensors(reader);
+  return model->notes.failed ? GKG_OUT_OF_MEMORY(reader->error) : GKG_OK;
+}
+
+GkgStatus gkg_model_read(const char *path, GkgArena *arena,
+                         const GkgModel **model, GkgError *error) {
+  Reading reading = {{GKG_NEW(arena, GkgModel, 1), arena, error}};
+  if (!reading.reader.model) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  bool whole = true;
+  GkgStatus status = read_path(&reading, path, &whole);
+  if (status == GKG_OK) {
+    status = finish(&reading.reader, path, whole);
+  }
+  *model = status == GKG_OK ? reading.reader.model : NULL;
+  free(reading.reader.shapes.items);
+  free(reading.reader.stored.items);
+  gkg_arena_free(&reading.scratch);
+  return status;
+}
