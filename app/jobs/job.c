@@ -67,7 +67,8 @@ GkgStatus gkg_job_parse(GkgJob *job, GkgSettings *settings, GkgSetting origin,
   if (status != GKG_OK) {
     settings->count = count;
   }
-  if (status == GKG_BAD_INPUT) {
+  // An error within a model's file keeps its own place.
+  if (status == GKG_BAD_INPUT && !error->file[0]) {
     const GkgError cause = *error;
     gkg_error_set(error, status, "%s: %s", label, cause.message);
     gkg_error_help(error, "%s", cause.help);

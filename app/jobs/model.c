@@ -18,12 +18,15 @@ GkgStatus gkg_job_read_model(GkgJob *job, GkgSetting *setting,
     return GKG_OK;
   } else {
     gkg_error_set(error, GKG_BAD_INPUT,
-                  "the model \"%.200s\" is not a file or folder here, and is "
+                  "\"%.200s\" is not a file or folder here, and is "
                   "not in the Hugging Face cache",
                   value->word);
     gkg_error_at(error, setting->flag ? NULL : job->file.name, setting->line);
     gkg_error_help(error,
                    "give the path of its config.json; gpukg downloads nothing");
+  }
+  if (setting->flag) {
+    return GKG_BAD_INPUT;
   }
   value->failure = gkg_arena_copy(&job->arena, error, sizeof *error);
   return value->failure ? GKG_OK : GKG_OUT_OF_MEMORY(error);
