@@ -1,5 +1,7 @@
 #include "import/nvidia_smi_columns.h"
 
+#include "common/throttle.h"
+
 #include <strings.h>
 
 #define DIGITS "0123456789"
@@ -64,26 +66,17 @@ static void put_time(GkgSmiText *text, GkgXml *parent,
 
 #define REASON "clocks_event_reasons/clocks_event_reason_"
 
-// The bits are nvmlClocksEventReasons.
 static void put_reasons(GkgSmiText *text, GkgXml *parent,
                         const GkgSmiColumn *column, char *cell) {
-  static const char *const paths[] = {REASON "gpu_idle",
-                                      REASON "applications_clocks_setting",
-                                      REASON "sw_power_cap",
-                                      REASON "hw_slowdown",
-                                      REASON "sync_boost",
-                                      REASON "sw_thermal_slowdown",
-                                      REASON "hw_thermal_slowdown",
-                                      REASON "hw_power_brake_slowdown",
-                                      REASON "display_clocks_setting"};
   if (!gkg_smi_starts(cell, "0x") || strlen(cell) != 18) {
     gkg_smi_put(text, parent, column->path, cell);
     return;
   }
   const unsigned long long mask = strtoull(cell, NULL, 16);
-  for (size_t bit = 0; bit < GKG_COUNT(paths); ++bit) {
-    gkg_smi_put(text, parent, paths[bit],
-                mask >> bit & 1 ? "Active" : "Not Active");
+  for (unsigned bit = 0; gkg_throttle_name(bit); ++bit) {
+    char path[96];
+    snprintf(path, sizeof path, REASON "%s", gkg_throttle_name(bit));
+    gkg_smi_put(text, parent, path, mask >> bit & 1 ? "Active" : "Not Active");
   }
 }
 

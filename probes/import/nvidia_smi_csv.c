@@ -7,7 +7,7 @@
 #define HOW_TO_QUERY                                                           \
   "on the GPU host, run: nvidia-smi --format=csv --query-gpu=timestamp,count," \
   "index,uuid,pci.bus_id,name,driver_version,memory.total,memory.used,"        \
-  "memory.free"
+  "memory.free,mig.mode.current"
 
 enum {
   COLUMN_LIMIT = 512,
@@ -132,6 +132,9 @@ static const char *find_row(const char *line) {
   char copy[1024];
   snprintf(copy, sizeof copy, "%s", line);
   const char separator = find_separator(copy);
+  if (strpbrk(line, "#*;") == line || strstr(line, "opyright")) {
+    return NULL;
+  }
   if (strstr(line, ", ") && !line[strspn(line, "0123456789., %W")]) {
     return line;
   }
@@ -411,6 +414,7 @@ static GkgStatus parse(GkgSmiLog *log) {
     gkg_smi_text_fail(text, HOW_TO_QUERY, "the CSV has a header and no rows");
   }
   gkg_smi_text_name_view(text, csv.names);
+  gkg_smi_text_note_mig_unknown(text, "add the column mig.mode.current");
   return gkg_smi_text_status(text);
 }
 

@@ -241,6 +241,7 @@ static void name_view(GkgSmiText *text) {
                    : gkg_smi_name_code(section->name);
     }
     gkg_smi_text_name_view(text, names);
+    gkg_smi_text_note_mig_unknown(text, "leave out -d");
   }
 }
 

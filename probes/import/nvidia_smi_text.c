@@ -1,5 +1,7 @@
 #include "import/nvidia_smi_text.h"
 
+#include "import/tool.h"
+
 #include <stdarg.h>
 
 // The length of the terminal escape at `at`, or 0. A paste can lose the escape
@@ -137,14 +139,15 @@ static void note_other_forms(GkgSmiText *text, const char *format) {
   } forms[] = {{"nvidia-smi-table", "the table", gkg_smi_recognise_table},
                {"nvidia-smi-csv", "the CSV", gkg_smi_recognise_csv},
                {"nvidia-smi-list", "the output of -L", gkg_smi_recognise_list},
-               {"nvidia-smi-topo", "the topology", gkg_smi_recognise_topology}};
+               {"nvidia-smi-topo", "the topology", gkg_smi_recognise_topology},
+               {"", "the lines of a kernel log", gkg_kernel_log_recognise}};
   const GkgReportInput *input = text->log->input;
   for (size_t i = 0; i < GKG_COUNT(forms); ++i) {
     if (!gkg_smi_same(format, forms[i].format) &&
         forms[i].recognise(input->text, input->length)) {
       gkg_emit_note(text->log->out,
-                    "%s: skipped %s; save it in a file of its own", input->name,
-                    forms[i].name);
+                    "%s: skipped %s; give that in a file of its own",
+                    input->name, forms[i].name);
     }
   }
 }
@@ -213,6 +216,20 @@ void gkg_smi_text_note_open_end(GkgSmiText *text) {
     gkg_smi_text_note(
         text,
         "the last line has no line end, so its last value may be cut short");
+  }
+}
+
+void gkg_smi_text_note_mig_unknown(GkgSmiText *text, const char *remedy) {
+  const GkgSmiLog *log = text->log;
+  const GkgXml *card =
+      log->latest.cards.count ? log->latest.cards.items[0].element : NULL;
+  if (gkg_smi_text_status(text) == GKG_OK &&
+      gkg_xml_find(card, "fb_memory_usage") &&
+      !gkg_xml_find(card, "mig_mode") && !gkg_xml_find(card, "mig_devices")) {
+    gkg_emit_note(
+        log->out,
+        "%s: MIG mode is not given, so each GPU is taken as undivided; %s",
+        log->input->name, remedy);
   }
 }
 

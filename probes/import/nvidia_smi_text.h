@@ -42,6 +42,10 @@ void gkg_smi_text_note(GkgSmiText *text, const char *message);
 /// Warns that the last value may be cut short, if the line has no line end.
 void gkg_smi_text_note_open_end(GkgSmiText *text);
 
+/// Warns if the latest snapshot gives memory but no MIG mode, since a divided
+/// card then looks whole.
+void gkg_smi_text_note_mig_unknown(GkgSmiText *text, const char *remedy);
+
 /// Drops the unfinished report: with a note after whole ones, else as a
 /// failure.
 void gkg_smi_text_cut_short(GkgSmiText *text);
