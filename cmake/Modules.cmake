@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 foreach(package nettle gmp raptor2 redland libpcre2-8 jansson yaml-0.1 expat
-                OpenCL)
+                OpenCL sqlite3)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
 endforeach()
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
@@ -25,6 +25,7 @@ gkg_module(store reasoner/store USES base LIBRARIES PkgConfig::gmp)
 gkg_module(io reasoner/io USES store
            LIBRARIES PkgConfig::raptor2 PkgConfig::expat Threads::Threads)
 gkg_module(redland reasoner/redland USES io LIBRARIES PkgConfig::redland)
+gkg_module(persist reasoner/persist USES base LIBRARIES PkgConfig::sqlite3)
 gkg_module(join reasoner/join USES store
            LIBRARIES PkgConfig::libpcre2-8 ${UNISTRING_LIBRARY})
 gkg_module(sparql reasoner/sparql USES join)
@@ -44,7 +45,7 @@ gkg_module(live probes/live USES opencl nvml sysfs)
 gkg_module(models app/models USES common LIBRARIES PkgConfig::libpcre2-8)
 gkg_module(jobs app/jobs USES models)
 gkg_module(fleet app/fleet USES common)
-gkg_module(actions app/actions USES graph fleet live import jobs)
+gkg_module(actions app/actions USES graph persist fleet live import jobs)
 gkg_module(report app/report USES actions)
 gkg_module(cli app/cli USES report)
 

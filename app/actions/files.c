@@ -3,6 +3,7 @@
 #include "actions/reports.h"
 #include "base/hash.h"
 #include "common/emit.h"
+#include "fleet/update.h"
 #include "io/read.h"
 
 #include <gkg/gpukg.h>
@@ -79,7 +80,7 @@ static GkgStatus review_host(const Reading *reading, GkgError *error) {
                   "going by their file names",
                   shown(rival), host);
     gkg_error_at(error, shown(entry), 0);
-    gkg_error_help(error, "put --host NAME before each --data, or name each "
+    gkg_error_help(error, "put --host NAME before each file, or name each "
                           "file after its host");
     return GKG_BAD_INPUT;
   }
@@ -92,7 +93,7 @@ static GkgStatus review_host(const Reading *reading, GkgError *error) {
   } else if (is_first_guess(reading)) {
     gkg_emit_note(&out,
                   "a report that names no host takes its file's name, so %s "
-                  "is \"%s\"; --host NAME before --data gives another",
+                  "is \"%s\"; --host NAME before it gives another",
                   shown(entry), host);
   }
   return out.status;
@@ -243,7 +244,7 @@ static GkgStatus name_entry(Entry *entry, GkgError *error) {
   return gkg_buffer_status(&entry->host, error);
 }
 
-static GkgStatus load_source(GkgGraph *graph, Reading *reading,
+static GkgStatus load_source(const GkgIntake *intake, Reading *reading,
                              GkgReader reader, const GkgFile *files,
                              size_t count, GkgError *error) {
   Entry *entry = reading->entry;
@@ -254,8 +255,9 @@ static GkgStatus load_source(GkgGraph *graph, Reading *reading,
     gkg_buffer_printf(&entry->iri, "#%zu", (size_t)(file - files) + 1);
   }
   GKG_TRY(gkg_buffer_status(&entry->iri, error));
-  const GkgSource source = {entry->iri.data, shown(entry), file->role};
-  return gkg_graph_load(graph, &source,
+  const GkgSource source = {entry->iri.data, shown(entry), file->role,
+                            intake->present ? GKG_ALWAYS_CURRENT : 0};
+  return gkg_graph_load(intake->graph, &source,
                         reader == read_rdf ? read_rdf_once : reader, reading,
                         error);
 }
@@ -310,9 +312,8 @@ static GkgStatus take_file(GkgIntake *intake, Reading *reading,
   if (merges) {
     GKG_TRY(take_saved_probe(intake, reading, &taken, error));
   }
-  return taken
-             ? GKG_OK
-             : load_source(intake->graph, reading, reader, files, count, error);
+  return taken ? GKG_OK
+               : load_source(intake, reading, reader, files, count, error);
 }
 
 GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
@@ -323,6 +324,9 @@ GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
   }
   GkgStatus status = GKG_OK;
   for (size_t i = 0; i < count && status == GKG_OK; ++i) {
+    if (intake->progress) {
+      intake->progress(intake->context, "reading files", i, count);
+    }
     entries[i].file = &files[i];
     Reading reading = {entries, &entries[i]};
     status = take_file(intake, &reading, files, count, error);
@@ -334,6 +338,9 @@ GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
     gkg_buffer_free(&entries[i].host);
   }
   free(entries);
+  if (intake->present) {
+    gkg_reports_make_current(&intake->reports, intake->present);
+  }
   return status;
 }
 

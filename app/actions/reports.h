@@ -17,6 +17,10 @@ typedef struct {
   void (*note)(void *context, const char *text); ///< May be NULL.
   void *context;
   GkgReports reports;
+  /// Unless 0, the graph's time, against which the files must count as current.
+  int64_t present;
+  /// Hears that `done` of `total` files are read. May be NULL.
+  void (*progress)(void *context, const char *step, size_t done, size_t total);
 } GkgIntake;
 
 /// An empty intake that gives its notes to the graph's receiver.

@@ -52,7 +52,8 @@ static GkgStatus read_option(GkgCall *call, const char *word, const char *next,
   if (!group) {
     return gkg_command_lacks(call->command, name, error);
   }
-  GkgArgument argument = {group, option.name, *equals ? equals + 1 : NULL};
+  GkgArgument argument = {group, option.name, *equals ? equals + 1 : NULL,
+                          call->operands.count};
   if (option.value && !argument.value && next && !is_long_option(next)) {
     argument.value = next;
     *took_next = true;

@@ -41,6 +41,7 @@ typedef struct {
   const GkgOptionGroup *group;
   const char *name;
   const char *value; ///< NULL for a switch.
+  size_t operands_before;
 } GkgArgument;
 
 /// One run of a command.

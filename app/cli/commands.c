@@ -3,35 +3,45 @@
 #include "common/nearest.h"
 #include "jobs/options.h"
 
+extern const GkgCommand gkg_backup_command;
+extern const GkgCommand gkg_changes_command;
 extern const GkgCommand gkg_check_command;
 extern const GkgCommand gkg_devices_command;
 extern const GkgCommand gkg_doctor_command;
 extern const GkgCommand gkg_explain_command;
 extern const GkgCommand gkg_export_command;
+extern const GkgCommand gkg_import_command;
 extern const GkgCommand gkg_probe_command;
+extern const GkgCommand gkg_prune_command;
 extern const GkgCommand gkg_query_command;
 extern const GkgCommand gkg_reason_command;
+extern const GkgCommand gkg_restore_command;
+extern const GkgCommand gkg_retire_command;
 
 // clang-format off
 const GkgCommand *const gkg_commands[] = {
     &gkg_check_command,
     &gkg_devices_command,
     &gkg_probe_command,
+    &gkg_import_command,
+    &gkg_changes_command,
     &gkg_explain_command,
     &gkg_doctor_command,
     &gkg_query_command,
     &gkg_export_command,
     &gkg_reason_command,
+    &gkg_retire_command,
+    &gkg_prune_command,
+    &gkg_backup_command,
+    &gkg_restore_command,
     NULL,
 };
 // clang-format on
 
 // Names that are reserved, so that they are refused and not taken for typos.
 static const char *const reserved_commands[] = {
-    "allocate", "ask",   "changes", "import", "release",
-    "run",      "serve", "watch",   NULL};
-static const char *const reserved_options[] = {"bench", "server", "store",
-                                               NULL};
+    "allocate", "ask", "release", "run", "serve", "watch", NULL};
+static const char *const reserved_options[] = {"bench", "server", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {
   while (*list && strcmp(*list, name) != 0) {

@@ -24,20 +24,16 @@ static bool asks_for_help(int count, char **words) {
   return false;
 }
 
-/// Whoever sets these expects facts that this version would leave out.
+/// Whoever sets this expects facts that this version would leave out.
 static GkgStatus refuse_environment(GkgError *error) {
-  static const char *const names[] = {"GPUKG_STORE", "GPUKG_SERVER"};
-  for (size_t i = 0; i < GKG_COUNT(names); ++i) {
-    const char *value = getenv(names[i]);
-    if (value && value[0]) {
-      gkg_error_set(error, GKG_BAD_INPUT,
-                    "%s is set, but stores and servers are not in this version",
-                    names[i]);
-      gkg_error_help(error, "unset it, and give the facts with --data FILE");
-      return GKG_BAD_INPUT;
-    }
+  const char *server = getenv("GPUKG_SERVER");
+  if (!server || !server[0]) {
+    return GKG_OK;
   }
-  return GKG_OK;
+  gkg_error_set(error, GKG_BAD_INPUT,
+                "GPUKG_SERVER is set, but servers are not in this version");
+  gkg_error_help(error, "unset it, and give the facts with --data or --store");
+  return GKG_BAD_INPUT;
 }
 
 static GkgStatus flush_results(GkgError *error) {
@@ -77,7 +73,12 @@ static GkgStatus dispatch(GkgCall *call, int count, char **words,
   return flush_results(error);
 }
 
-/// A reader that stops early, such as head, ends the program without a word.
+static void do_nothing(int signal_number) {
+  (void)signal_number;
+}
+
+/// A reader that stops early, such as head, ends the program without a word. A
+/// limit on the size of files only fails the write, as a full disk does.
 static void prepare_output(void) {
   static char buffer[OUTPUT_BUFFER_BYTES];
   sigset_t pipe_signal;
@@ -85,6 +86,7 @@ static void prepare_output(void) {
   sigaddset(&pipe_signal, SIGPIPE);
   sigprocmask(SIG_UNBLOCK, &pipe_signal, NULL);
   signal(SIGPIPE, SIG_DFL);
+  signal(SIGXFSZ, do_nothing);
   if (!isatty(STDOUT_FILENO)) {
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
   }

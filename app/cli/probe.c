@@ -1,5 +1,6 @@
 #include "actions/machine.h"
 #include "cli/sources.h"
+#include "cli/store.h"
 #include "cli/values.h"
 #include "common/emit.h"
 
@@ -12,6 +13,21 @@ static const GkgPrefix prefixes[] = {
     {"xsd", GKG_NS_XSD},
 };
 
+static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
+                             GkgError *error) {
+  GkgCallStore store;
+  GKG_TRY(
+      gkg_call_refuse(call, "format", "with --store or GPUKG_STORE", error));
+  GKG_TRY(gkg_call_store(call, &store, error));
+  GkgIntake intake = {.note = gkg_note_write};
+  GkgStatus status = gkg_intake_probe(&intake, probe, error);
+  if (status == GKG_OK) {
+    status = gkg_call_import(&store, &intake.reports, error);
+  }
+  gkg_reports_free(&intake.reports);
+  return status;
+}
+
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgExport what = {GKG_FACTS_ASSERTED, GKG_SYNTAX_TURTLE};
   GkgProbeOptions probe;
@@ -19,6 +35,9 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_probe_options(call, &probe, error));
   probe.host = gkg_call_value(call, "host");
   probe.launch = !gkg_call_has(call, "no-launch");
+  if (gkg_call_store_path(call)) {
+    return store_probe(call, &probe, error);
+  }
 
   // A bare graph, so that the output is what was observed and nothing else.
   const GkgGraphOptions bare = {.bare = true, .note = gkg_note_write};
@@ -39,6 +58,7 @@ static const GkgOptionGroup options = {
     (const GkgOption[]){
         {"host", "NAME", "What to call this machine (default: its own name)"},
         {"no-launch", NULL, "Only query the devices, and run nothing on them"},
+        {"store", "PATH", "Add the facts to this store (or set GPUKG_STORE)"},
         {"format", "SYNTAX", GKG_SYNTAX_NAMES, true},
         {"probe-timeout", "TIME",
          "How long to wait for each driver (default: 20s)"},
@@ -51,6 +71,7 @@ const GkgCommand gkg_probe_command = {
                "timed kernel on each OpenCL device to test its configuration. "
                "Other commands read the output with --data, on any machine.",
     .examples = "gpukg probe > gpu07.ttl\n"
+                "gpukg probe --store fleet.db\n"
                 "ssh gpu07 gpukg probe | gpukg check --data - --memory 24GiB\n",
     .groups = {&options},
     .run = run,

@@ -1,6 +1,7 @@
 #include "cli/sources.h"
 
 #include "actions/reports.h"
+#include "cli/store.h"
 #include "cli/values.h"
 #include "common/system.h"
 #include "report/blocks.h"
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 const GkgOptionGroup gkg_source_options = {
-    "Where facts come from (without --data or --named, this machine is probed)",
+    "Where facts come from (by default, this machine and the default store)",
     (const GkgOption[]){
         {"data", "FILE",
          "RDF, or a report such as `nvidia-smi -q -x` writes; repeatable; - "
@@ -18,10 +19,12 @@ const GkgOptionGroup gkg_source_options = {
          "The host of the reports after it (default: each file's name)", true},
         {"named", "IRI=FILE", "RDF as a named graph; repeatable", true},
         {"rules", "FILE", "More rules, in RDF; repeatable", true},
+        {"store", "PATH", "The store that `import` fills (or set GPUKG_STORE)"},
         {"live", NULL, "Also probe this machine"},
         {"as-of", "TIME",
          "Age readings against this time: now, a date, or "
-         "2026-03-01T09:30:00Z (default: they count as current)"},
+         "2026-03-01T09:30:00Z (default: now, but --data files count as "
+         "current)"},
         {"probe-timeout", "TIME",
          "How long to wait for each driver (default: 20s)"},
         {NULL}}};
@@ -50,7 +53,7 @@ void gkg_note_write(void *unused, const char *text) {
 bool gkg_call_probes(const GkgCall *call) {
   return gkg_call_has(call, "live") ||
          !(gkg_call_has(call, "data") || gkg_call_has(call, "named") ||
-           gkg_call_has(call, "bare"));
+           gkg_call_has(call, "bare") || gkg_call_store_path(call));
 }
 
 GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
@@ -59,9 +62,16 @@ GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
   return gkg_call_seconds(call, "probe-timeout", &options->seconds, error);
 }
 
-static GkgStatus read_limits(const GkgCall *call, GkgLimits *limits,
-                             GkgError *error) {
-  limits->memory_bytes = gkg_system_total_memory("/proc", "/sys") / 2;
+size_t gkg_call_default_memory(void) {
+  return gkg_system_total_memory("/proc", "/sys") / 2;
+}
+
+static GkgStatus read_graph_options(const GkgCall *call,
+                                    GkgGraphOptions *options, GkgError *error) {
+  *options = (GkgGraphOptions){.bare = gkg_call_has(call, "bare"),
+                               .note = gkg_note_write};
+  GkgLimits *limits = &options->limits;
+  limits->memory_bytes = gkg_call_default_memory();
   GKG_TRY(gkg_call_bytes(call, "max-memory", &limits->memory_bytes, error));
   return gkg_call_seconds(call, "timeout", &limits->seconds, error);
 }
@@ -104,11 +114,10 @@ GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error) {
   if (call->graph) {
     return GKG_OK;
   }
-  GkgGraphOptions options = {.bare = gkg_call_has(call, "bare"),
-                             .note = gkg_note_write};
+  GkgGraphOptions options;
   int64_t as_of = 0;
   GKG_TRY(check_options(call, error));
-  GKG_TRY(read_limits(call, &options.limits, error));
+  GKG_TRY(read_graph_options(call, &options, error));
   GKG_TRY(gkg_call_time(call, "as-of", &as_of, error));
   call->graph = gkg_graph_new(&options);
   if (!call->graph) {
@@ -196,18 +205,59 @@ static GkgStatus read_files(const GkgCall *call, GkgIntake *intake,
   return status;
 }
 
-GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
+/// Whether the command reads a store, which then fills `store`.
+static bool find_store(const GkgCall *call, GkgCallStore *store) {
+  const bool names_facts = gkg_call_has(call, "data") ||
+                           gkg_call_has(call, "named") ||
+                           gkg_call_has(call, "bare");
+  GkgError ignored;
+  return gkg_call_store(call, store, &ignored) == GKG_OK &&
+         (store->given || (!names_facts && gkg_call_store_exists(store)));
+}
+
+static GkgStatus open_store(GkgCall *call, const GkgCallStore *store,
+                            GkgError *error) {
+  GkgStored stored = store->stored;
+  int64_t as_of = call->now;
+  size_t count = 0;
+  GKG_TRY(check_options(call, error));
+  GKG_TRY(read_graph_options(call, &stored.graph, error));
+  GKG_TRY(gkg_call_time(call, "as-of", &as_of, error));
+  gkg_graph_free(call->graph);
+  GKG_TRY(gkg_stored_load(&stored, as_of, &call->graph, &count, error));
+  call->blocks_reported |= stored.graph.bare;
+  if (!count && store->given) {
+    gkg_call_store_hint(store);
+  }
+  return GKG_OK;
+}
+
+/// `store` is NULL unless the graph holds one.
+static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
+                           GkgIntake *intake, GkgError *error) {
   GkgProbeOptions probe;
   GKG_TRY(gkg_call_probe_options(call, &probe, error));
-  GKG_TRY(gkg_call_open_ontology(call, error));
+  if (store && !gkg_call_has(call, "as-of") && !gkg_call_has(call, "bare")) {
+    intake->present = call->now;
+  }
+  GKG_TRY(read_files(call, intake, error));
+  if (gkg_call_probes(call)) {
+    GKG_TRY(gkg_intake_probe(intake, &probe, error));
+  }
+  if (store) {
+    GKG_TRY(gkg_stored_recall(store, &intake->reports, error));
+  }
+  return gkg_intake_load(intake, error);
+}
+
+GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
+  GkgCallStore store;
+  const bool has_store = find_store(call, &store);
+  GKG_TRY(has_store ? open_store(call, &store, error)
+                    : gkg_call_open_ontology(call, error));
   GkgIntake intake = gkg_intake_for(call->graph);
-  GkgStatus status = read_files(call, &intake, error);
-  if (status == GKG_OK && gkg_call_probes(call)) {
-    status = gkg_intake_probe(&intake, &probe, error);
-  }
-  if (status == GKG_OK) {
-    status = gkg_intake_load(&intake, error);
-  }
+  const GkgStatus status =
+      add_facts(call, has_store ? &store.stored : NULL, &intake, error);
   gkg_reports_free(&intake.reports);
   return status;
 }

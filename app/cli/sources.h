@@ -6,7 +6,8 @@
 
 #include <gkg/probe.h>
 
-/// --data, --named, --host, --rules, --live, --as-of and --probe-timeout.
+/// --data, --named, --host, --rules, --store, --live, --as-of and
+/// --probe-timeout.
 extern const GkgOptionGroup gkg_source_options;
 
 /// --timeout and --max-memory. Goes with gkg_source_options.
@@ -21,6 +22,9 @@ GKG_NODISCARD GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error);
 
 /// As gkg_call_open_graph, but without facts.
 GKG_NODISCARD GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error);
+
+/// The memory that a graph may use without --max-memory.
+size_t gkg_call_default_memory(void);
 
 /// Whether gkg_call_open_graph probes this machine.
 bool gkg_call_probes(const GkgCall *call);

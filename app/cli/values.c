@@ -99,6 +99,27 @@ GkgStatus gkg_call_time(const GkgCall *call, const char *option,
                 error);
 }
 
+GkgStatus gkg_call_past_time(const GkgCall *call, const char *option,
+                             int64_t *seconds, GkgError *error) {
+  enum { MOST_DIGITS = 9 };
+  static const char units[] = "smhdw";
+  static const int64_t lengths[] = {1, 60, 3600, 86400, 604800};
+  const char *text = gkg_call_value(call, option);
+  const size_t digits = text ? strspn(text, "0123456789") : 0;
+  const char *unit =
+      digits && digits <= MOST_DIGITS && strlen(text) == digits + 1
+          ? strchr(units, text[digits])
+          : NULL;
+  if (unit) {
+    *seconds = call->now - strtoll(text, NULL, 10) * lengths[unit - units];
+  } else if (gkg_call_time(call, option, seconds, error) != GKG_OK) {
+    gkg_error_help(error, "give a date such as 2026-03-01, a time such as "
+                          "2026-03-01T09:30:00Z, or an age such as 12h or 7d");
+    return GKG_BAD_INPUT;
+  }
+  return GKG_OK;
+}
+
 GkgStatus gkg_call_syntax(const GkgCall *call, GkgSyntax *syntax,
                           GkgError *error) {
   static const GkgChoice syntaxes[] = {

@@ -23,6 +23,11 @@ GKG_NODISCARD GkgStatus gkg_call_bytes(const GkgCall *call, const char *option,
 GKG_NODISCARD GkgStatus gkg_call_time(const GkgCall *call, const char *option,
                                       int64_t *seconds, GkgError *error);
 
+/// As gkg_call_time, or an age: a whole number of s, m, h, d or w.
+GKG_NODISCARD GkgStatus gkg_call_past_time(const GkgCall *call,
+                                           const char *option, int64_t *seconds,
+                                           GkgError *error);
+
 #define GKG_SYNTAX_NAMES "turtle (default), ntriples, nquads, trig or dot"
 
 /// The value of --format.

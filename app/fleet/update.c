@@ -208,3 +208,30 @@ void gkg_update_explain_older(const GkgHostReport *previous,
                     fresh->file, *fresh->host ? fresh->host : "the cluster",
                     times[0], previous->format, previous->file, times[1]);
 }
+
+static void move_to(GkgHostReport *report, int64_t time) {
+  static const char device[] = "urn:gpukg:device:";
+  size_t kept = 0;
+  report->time = time;
+  for (size_t i = 0; i < report->claims.count; ++i) {
+    GkgClaim claim = report->claims.items[i];
+    claim.time = time;
+    if (strcmp(claim.predicate, GKG_NS_GKG "observedAt") != 0 ||
+        strncmp(claim.subject, device, sizeof device - 1) != 0) {
+      report->claims.items[kept++] = claim;
+    }
+  }
+  report->claims.count = kept;
+}
+
+void gkg_reports_make_current(GkgReports *reports, int64_t present) {
+  int64_t earliest = present;
+  for (size_t i = 0; i < reports->count; ++i) {
+    const int64_t time = reports->items[i].time;
+    earliest = time && time < earliest ? time : earliest;
+  }
+  for (size_t i = 0; i < reports->count; ++i) {
+    const int64_t time = reports->items[i].time;
+    move_to(&reports->items[i], present + (time ? time - earliest : 0));
+  }
+}

@@ -24,4 +24,8 @@ GKG_NODISCARD GkgStatus gkg_report_update(const GkgHostReport *previous,
 void gkg_update_explain_older(const GkgHostReport *previous,
                               const GkgHostReport *fresh, GkgBuffer *text);
 
+/// Makes the readings of `reports` count as current at `present`. Their order
+/// in time stays.
+void gkg_reports_make_current(GkgReports *reports, int64_t present);
+
 #endif

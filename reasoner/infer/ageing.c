@@ -234,6 +234,9 @@ GkgStatus gkg_ageing_freshness(GkgEngine *engine, const GkgQuad *quad,
   Lookup lookup = {
       engine, error,
       gkg_sources_find(&engine->sources, quad->graph)->observed_at};
+  if (lookup.value == GKG_ALWAYS_CURRENT) {
+    return GKG_OK;
+  }
   GKG_TRY(look_up(&lookup, quad, GKG_GKG_OBSERVED_AT));
   if (!lookup.found && !lookup.value) {
     return GKG_OK;

@@ -67,10 +67,13 @@ class Bench:
         """Median usage of each command. They take turns, to share any noise."""
         rounds = [[self.measure(command) for command in commands]
                   for _ in range(self.runs)]
-        return [Usage(statistics.median(usage.wall for usage in usages),
-                      statistics.median(usage.cpu for usage in usages),
-                      statistics.median(usage.peak_bytes for usage in usages))
-                for usages in zip(*rounds)]
+        return [median(usages) for usages in zip(*rounds)]
+
+
+def median(usages: Sequence[Usage]) -> Usage:
+    return Usage(statistics.median(usage.wall for usage in usages),
+                 statistics.median(usage.cpu for usage in usages),
+                 statistics.median(usage.peak_bytes for usage in usages))
 
 
 def run(command: Command, keep: bool = True) -> str:

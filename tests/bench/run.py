@@ -12,13 +12,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fleet
 import querying
 import reasoning
 from harness import Bench, Failure, Section, progress, run, table
 
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = {"rules": reasoning.rules, "queries": querying.queries,
-         "change": reasoning.change, "growth": reasoning.growth}
+         "change": reasoning.change, "growth": reasoning.growth,
+         "store": fleet.store, "large-store": fleet.large_store}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,7 +47,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
     if arguments.runs < 1 or not arguments.scale > 0:
         parser.error("--runs and --scale must be above 0")
-    if set(arguments.parts) != {"queries"} and not arguments.generator.is_file():
+    generated = {"rules", "change", "growth"} & set(arguments.parts)
+    if generated and not arguments.generator.is_file():
         parser.error(f"{arguments.generator} is missing; name it with --generator")
     return arguments
 

@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import fleet
 import harness
 import inventory
 import querying
@@ -42,6 +43,10 @@ class BenchmarkTest(unittest.TestCase):
         reasoning.count_command(self.bench, workload)
         with self.assertRaisesRegex(harness.Failure, "are not in both"):
             reasoning.check_facts(self.bench, workload)
+
+    def test_the_store_parts_report_every_target(self):
+        self.assertEqual(len(fleet.store(self.bench).targets), 2)
+        self.assertEqual(len(fleet.large_store(self.bench).targets), 3)
 
     def test_every_query_runs_and_finds_rows(self):
         data = self.bench.work / "inventory.nt"

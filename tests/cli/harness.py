@@ -53,6 +53,7 @@ class CliTest(unittest.TestCase):
         """Run gpukg, and check its exit status unless that is None."""
         inherited = {name: value for name, value in os.environ.items()
                      if name not in ("GPUKG_STORE", "GPUKG_SERVER")}
+        inherited["XDG_STATE_HOME"] = str(self.folder / "state")
         done = subprocess.run(
             [PROGRAM, *map(str, arguments)], input=stdin, cwd=self.folder,
             env={**inherited, **(env or {})}, capture_output=True,

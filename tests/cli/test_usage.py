@@ -24,6 +24,7 @@ class UsageTest(CliTest):
     def test_no_command_gives_the_list(self):
         self.refused(saying="Commands:")
         self.assertCountEqual(self.commands(), [
+            "import", "changes", "retire", "prune", "backup", "restore",
             "check", "devices", "doctor", "probe", "explain", "query",
             "export", "reason"])
 
@@ -80,11 +81,10 @@ class UsageTest(CliTest):
     def test_what_this_version_lacks_is_named(self):
         saying = "not in this version"
         self.refused("serve", saying=saying)
-        self.refused("devices", "--store", "fleet.db", saying=saying)
+        self.refused("devices", "--server", "fleet", saying=saying)
         self.refused("probe", "--bench", saying=saying)
-        for name in ("GPUKG_STORE", "GPUKG_SERVER"):
-            self.refused(*ASK, env={name: "x"}, saying=[name, saying])
-            self.gpukg(*ASK, env={name: ""})
+        self.refused(*ASK, env={"GPUKG_SERVER": "x"}, saying=["GPUKG_SERVER", saying])
+        self.gpukg(*ASK, env={"GPUKG_SERVER": "", "GPUKG_STORE": ""})
 
     def test_values_are_checked(self):
         for arguments, saying in [

@@ -20,6 +20,9 @@ typedef struct {
   int64_t observed_at;
 } GkgSource;
 
+/// An `observed_at` whose readings never age, whatever times the source gives.
+#define GKG_ALWAYS_CURRENT INT64_MAX
+
 /// Sends a source's statements to `sink`.
 typedef GkgStatus (*GkgReader)(void *context, const GkgSink *sink,
                                GkgError *error);

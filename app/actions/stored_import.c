@@ -1,0 +1,169 @@
+#include "actions/path.h"
+#include "actions/stored_backup.h"
+#include "actions/stored_edit.h"
+#include "fleet/update.h"
+#include "store/datetime.h"
+#include "store/time.h"
+
+#include <sys/stat.h>
+
+/// What an import says of the times that it chose, once for each reason.
+typedef struct {
+  bool file_time, present;
+} Told;
+
+/// Whether `report` comes from a file whose time means something. That of plain
+/// RDF does not: going back to an earlier edition of it is a change too.
+static bool find_file_time(const GkgHostReport *report, int64_t *time) {
+  struct stat about;
+  const bool found = report->evidence && stat(report->file, &about) == 0 &&
+                     S_ISREG(about.st_mode) && about.st_mtime > 0;
+  *time = found ? about.st_mtime : 0;
+  return found;
+}
+
+static void give_time(const GkgStored *store, GkgHostReport *report) {
+  int64_t time = 0;
+  if (!find_file_time(report, &time) || time > store->now) {
+    time = store->now;
+  }
+  report->time = time;
+  for (size_t i = 0; i < report->claims.count; ++i) {
+    GkgClaim *claim = &report->claims.items[i];
+    claim->time = claim->time ? claim->time : time;
+  }
+}
+
+static void tell_time(const GkgStored *store, const GkgHostReport *report,
+                      Told *told) {
+  char text[GKG_TIME_SIZE];
+  int64_t modified = 0;
+  gkg_time_format(report->time, text);
+  const bool from_file = !report->timed && find_file_time(report, &modified) &&
+                         modified == report->time;
+  bool *said = from_file ? &told->file_time : &told->present;
+  if (!report->timed && report->evidence && !*said) {
+    *said = true;
+    gkg_stored_note(
+        store, "a report that gives no time takes %s, so %s is from %s",
+        from_file ? "its file's modification time" : "the time of import",
+        report->file, text);
+  } else if (report->time > store->now + GKG_SECONDS_PER_DAY) {
+    gkg_stored_note(store,
+                    "%s is dated %s, in the future, and makes every report "
+                    "until then count as older; correct the host's clock, then "
+                    "`gpukg retire %s` and import again",
+                    report->file, text, report->host);
+  }
+}
+
+static GkgStatus check_content(const GkgHostReport *report, GkgError *error) {
+  // More likely a failed download than a wish to empty the source.
+  if (!report->claims.count) {
+    gkg_error_set(error, GKG_BAD_INPUT, "there are no statements in it");
+    gkg_error_at(error, report->file, 0);
+    gkg_error_help(error,
+                   "to remove what it gave before, use `gpukg retire "
+                   "--source %s`",
+                   report->format);
+    return GKG_BAD_INPUT;
+  }
+  for (size_t i = 0; i < report->claims.count; ++i) {
+    if (strcmp(report->claims.items[i].subject, GKG_BACKUP_GRAPH) == 0) {
+      gkg_error_set(error, GKG_BAD_INPUT, "this is a backup of a whole store");
+      gkg_error_at(error, report->file, 0);
+      gkg_error_help(error, "give it to `gpukg restore`");
+      return GKG_BAD_INPUT;
+    }
+  }
+  return GKG_OK;
+}
+
+/// By host, then time, then arrival.
+static int compare_reports(const void *left, const void *right) {
+  const GkgHostReport *first = *(const GkgHostReport *const *)left;
+  const GkgHostReport *second = *(const GkgHostReport *const *)right;
+  const int order = strcmp(first->host, second->host);
+  if (order) {
+    return order;
+  }
+  if (first->time != second->time) {
+    return first->time < second->time ? -1 : 1;
+  }
+  return (first > second) - (first < second);
+}
+
+static GkgStatus import_report(GkgEdit *edit, const GkgHostReport *fresh,
+                               GkgImportResult *result, GkgError *error) {
+  const GkgHostReport *previous = gkg_edit_find(edit, fresh->format);
+  GkgUpdate update = GKG_UPDATE_IDENTICAL;
+  GkgHostReport next = {0};
+  GkgStatus status = gkg_report_update(previous, fresh, &update, &next, error);
+  *result = GKG_IMPORT_UNCHANGED;
+  if (status == GKG_OK && update == GKG_UPDATE_OLDER) {
+    GkgBuffer text = {0};
+    gkg_update_explain_older(previous, fresh, &text);
+    gkg_stored_note(edit->store, "%s", gkg_buffer_text(&text));
+    gkg_buffer_free(&text);
+    *result = GKG_IMPORT_OLDER;
+  } else if (status == GKG_OK && update == GKG_UPDATE_NEWER) {
+    *result = previous ? GKG_IMPORT_UPDATED : GKG_IMPORT_NEW;
+    if (previous && !previous->evidence &&
+        strcmp(previous->file, fresh->file) != 0) {
+      gkg_stored_note(edit->store,
+                      "%s replaces %s, as RDF files go by their names",
+                      fresh->file, previous->file);
+    }
+    status = gkg_edit_put(edit, &next, error);
+    if (status == GKG_OK) {
+      status = gkg_edit_record(edit, fresh, error);
+    }
+  }
+  gkg_host_report_free(&next);
+  return status;
+}
+
+static GkgStatus import_all(GkgEdit *edit, const GkgReports *reports,
+                            const GkgHostReport **order,
+                            GkgImportResult *results, GkgError *error) {
+  Told told = {0};
+  GKG_TRY(gkg_edit_begin(edit, GKG_DATABASE_CREATE, error));
+  for (size_t i = 0; i < reports->count; ++i) {
+    const GkgHostReport *report = order[i];
+    GkgImportResult *result = &results[report - reports->items];
+    gkg_stored_progress(edit->store, "storing reports", i, reports->count);
+    if (!i || strcmp(report->host, edit->host) != 0) {
+      GKG_TRY(gkg_edit_take(edit, report->host, error));
+    }
+    GKG_TRY(import_report(edit, report, result, error));
+    if (*result != GKG_IMPORT_UNCHANGED) {
+      tell_time(edit->store, report, &told);
+    }
+  }
+  return GKG_OK;
+}
+
+GkgStatus gkg_stored_import(const GkgStored *store, GkgReports *reports,
+                            GkgImportResult *results, uint64_t *changes,
+                            GkgError *error) {
+  for (size_t i = 0; i < reports->count; ++i) {
+    GKG_TRY(check_content(&reports->items[i], error));
+    if (!reports->items[i].timed) {
+      give_time(store, &reports->items[i]);
+    }
+  }
+  const GkgHostReport **order =
+      calloc(reports->count + 1, sizeof(GkgHostReport *));
+  if (!order) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  for (size_t i = 0; i < reports->count; ++i) {
+    order[i] = &reports->items[i];
+  }
+  qsort(order, reports->count, sizeof(GkgHostReport *), compare_reports);
+  GkgEdit edit = {store};
+  const GkgStatus status = import_all(&edit, reports, order, results, error);
+  free(order);
+  *changes = edit.changes;
+  return gkg_edit_end(&edit, status, error);
+}

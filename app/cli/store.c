@@ -1,0 +1,136 @@
+#include "cli/store.h"
+
+#include "cli/sources.h"
+#include "report/changes.h"
+
+#include <inttypes.h>
+#include <time.h>
+#include <unistd.h>
+
+const GkgOptionGroup gkg_store_options = {
+    "The store",
+    (const GkgOption[]){
+        {"store", "PATH",
+         "Default: $GPUKG_STORE, or else $XDG_STATE_HOME/gpukg/store.db"},
+        {NULL}}};
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void gkg_call_store_settle(GkgCallStore *store) {
+  if (store->showing) {
+    fprintf(stderr, "\r%60s\r", "");
+    fflush(stderr);
+    store->showing = false;
+  }
+}
+
+static void show_progress(void *context, const char *step, size_t done,
+                          size_t total) {
+  GkgCallStore *store = context;
+  if (store->on_terminal && seconds_now() >= store->next_showing) {
+    gkg_call_store_settle(store);
+    fprintf(stderr, "%s: %zu of %zu", step, done, total);
+    fflush(stderr);
+    store->showing = true;
+    store->next_showing = seconds_now() + 0.1;
+  }
+}
+
+static void show_note(void *store, const char *text) {
+  gkg_call_store_settle(store);
+  gkg_note_write(NULL, text);
+}
+
+static const char *variable(const char *name) {
+  const char *value = getenv(name);
+  return value && value[0] ? value : NULL;
+}
+
+const char *gkg_call_store_path(const GkgCall *call) {
+  const char *path = gkg_call_value(call, "store");
+  return path || gkg_call_has(call, "bare") ? path : variable("GPUKG_STORE");
+}
+
+/// As the XDG specification has it, a relative path counts as none.
+static bool name_default(char path[PATH_MAX]) {
+  const char *state = variable("XDG_STATE_HOME");
+  const bool has_state = state && state[0] == '/';
+  const char *folder = has_state ? state : variable("HOME");
+  return folder && snprintf(path, PATH_MAX, "%s%s/gpukg/store.db", folder,
+                            has_state ? "" : "/.local/state") < PATH_MAX;
+}
+
+GkgStatus gkg_call_store(const GkgCall *call, GkgCallStore *store,
+                         GkgError *error) {
+  const char *path = gkg_call_store_path(call);
+  *store = (GkgCallStore){{path ? path : store->path,
+                           call->now,
+                           {.note = show_note, .context = store},
+                           show_progress,
+                           store},
+                          .given = path != NULL,
+                          .on_terminal = isatty(STDERR_FILENO),
+                          .next_showing = seconds_now() + 0.3};
+  store->stored.graph.limits.memory_bytes = gkg_call_default_memory();
+  if (path || name_default(store->path)) {
+    return GKG_OK;
+  }
+  gkg_error_set(error, GKG_BAD_INPUT,
+                "there is no default store without XDG_STATE_HOME or HOME");
+  gkg_error_help(error, "give --store PATH");
+  return GKG_BAD_INPUT;
+}
+
+bool gkg_call_store_exists(const GkgCallStore *store) {
+  return access(store->stored.path, F_OK) == 0;
+}
+
+void gkg_call_store_hint(const GkgCallStore *store) {
+  gkg_output_line(gkg_output_for(stderr), GKG_STYLE_PLAIN,
+                  "note: the store %s %s; `gpukg import FILE` adds reports to "
+                  "it, and `gpukg probe --store PATH` this machine",
+                  store->stored.path,
+                  gkg_call_store_exists(store) ? "is empty" : "does not exist");
+}
+
+static void write_summary(const GkgCallStore *store,
+                          const GkgImportResult *results, size_t count,
+                          uint64_t changes) {
+  size_t stored = 0;
+  for (size_t i = 0; i < count; ++i) {
+    stored += results[i] == GKG_IMPORT_NEW || results[i] == GKG_IMPORT_UPDATED;
+  }
+  const GkgOutput out = gkg_output_for(stdout);
+  if (stored) {
+    gkg_output_line(out, GKG_STYLE_PLAIN,
+                    "Stored %zu report%s in %s, with %" PRIu64 " change%s.",
+                    stored, gkg_plural(stored), store->stored.path, changes,
+                    gkg_plural(changes));
+  } else {
+    gkg_output_line(out, GKG_STYLE_PLAIN, "Nothing new for %s.",
+                    store->stored.path);
+  }
+}
+
+GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
+                          GkgError *error) {
+  GkgImportResult *results = calloc(reports->count + 1, sizeof *results);
+  if (!results) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  uint64_t changes = 0;
+  GkgStatus status =
+      gkg_stored_import(&store->stored, reports, results, &changes, error);
+  gkg_call_store_settle(store);
+  if (status == GKG_OK) {
+    status =
+        gkg_import_write_text(reports, results, gkg_output_for(stdout), error);
+    write_summary(store, results, reports->count, changes);
+  }
+  free(results);
+  return status;
+}

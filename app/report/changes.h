@@ -1,0 +1,19 @@
+// The history of a store, and what an import did.
+#ifndef GKG_REPORT_CHANGES_H
+#define GKG_REPORT_CHANGES_H
+
+#include "actions/stored.h"
+#include "report/output.h"
+
+GKG_NODISCARD GkgStatus gkg_changes_write_text(const GkgChanges *changes,
+                                               GkgOutput out, GkgError *error);
+
+GKG_NODISCARD GkgStatus gkg_changes_write_json(const GkgChanges *changes,
+                                               FILE *stream, GkgError *error);
+
+/// Writes a row for each file, format and result.
+GKG_NODISCARD GkgStatus gkg_import_write_text(const GkgReports *reports,
+                                              const GkgImportResult *results,
+                                              GkgOutput out, GkgError *error);
+
+#endif
