@@ -509,6 +509,9 @@ GkgStatus gkg_dcgm_read(const GkgReportInput *input, GkgEmitter *out) {
   for (char *line = NULL; (line = gkg_tool_next_line(&dcgm.tool));) {
     if (gkg_tool_starts(line, "DCGM_")) {
       read_line(&dcgm, line);
+    } else if (!dcgm.tool.line_ended && (gkg_tool_starts(line, "# HELP") ||
+                                         gkg_tool_starts(line, "# TYPE"))) {
+      gkg_tool_refuse(&dcgm.tool, "the metrics are cut short");
     }
   }
   if (dcgm.devices.count == 0) {

@@ -56,6 +56,13 @@ GkgStatus gkg_import(const GkgReportInput *input, const GkgSink *sink,
   GkgStatus status = GKG_BAD_INPUT;
   if (format) {
     status = format->read(input, &out);
+    if (status == GKG_OK && format->read != gkg_kernel_log_read &&
+        memmem(input->text, input->length, "NVRM: Xid (", 11)) {
+      gkg_emit_note(&out,
+                    "%s is read as %s, so its Xid lines are skipped; give the "
+                    "kernel log in a file of its own",
+                    input->name, format->name);
+    }
   } else {
     gkg_error_set(error, status, "not a report that gpukg can read");
     gkg_error_help(error, GKG_SMI_HOW_TO_SAVE);

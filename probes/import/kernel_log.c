@@ -6,7 +6,7 @@
 
 enum {
   OFF_THE_BUS = 79,
-  MOST_CODES = 1024, // For one card.
+  MOST_CODES = 1024, // Bounds the list of one card's events.
   // The furthest that a clock is behind UTC.
   WESTERNMOST_SECONDS = 12 * 3600,
 };
@@ -181,10 +181,12 @@ static void read_message(Log *log, const char *line, const char *text) {
   const char *rest = NULL;
   char address[GKG_PCI_SIZE];
   for (size_t i = 0; !rest && i < GKG_COUNT(openings); ++i) {
-    if (gkg_tool_starts(text, openings[i]) &&
-        (rest = read_address(text + strlen(openings[i]), address))) {
-      memcpy(log->subject, address, sizeof address);
+    if (gkg_tool_starts(text, openings[i])) {
+      rest = read_address(text + strlen(openings[i]), address);
     }
+  }
+  if (rest && gkg_tool_starts(text, "The ")) {
+    memcpy(log->subject, address, sizeof address);
   }
   char uuid[GKG_UUID_SIZE];
   if (rest && gkg_tool_starts(rest, ": GPU-") &&
@@ -194,9 +196,10 @@ static void read_message(Log *log, const char *line, const char *text) {
       memcpy(card->uuid, uuid, sizeof uuid);
     }
   } else if (strstr(text, "fallen off the bus")) {
-    if (*log->subject) {
+    if (rest || *log->subject) {
       // The driver often logs the Xid as well, so this adds nothing to a count.
-      record(log, log->subject, OFF_THE_BUS, 0);
+      record(log, rest ? address : log->subject, OFF_THE_BUS, 0);
+      *log->subject = '\0';
     } else {
       gkg_tool_refuse(&log->tool, "a GPU has fallen off the bus, but the lines "
                                   "that say which are missing");

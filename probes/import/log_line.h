@@ -20,8 +20,8 @@ typedef struct {
   bool foreign;   ///< A program wrote it, not the kernel.
 } GkgLogLine;
 
-/// Reads the part of `line` before `message`.
-GkgLogLine gkg_log_line_read(const char *line, const char *message);
+/// Reads the part of the line `text` before `message`.
+GkgLogLine gkg_log_line_read(const char *text, const char *message);
 
 /// Whether `line` starts as the lines of a kernel log do.
 bool gkg_log_line_recognise(const char *line);

@@ -329,6 +329,10 @@ GkgStatus gkg_rocm_read(const GkgReportInput *input, GkgEmitter *out) {
     const char *host = gkg_tool_host(&tool, "");
     out->line = root->line;
     gkg_tool_emit_host(&tool, host, NULL);
+    if (cards.count > 1 && strstr(text.data, "Link type between")) {
+      gkg_emit_note(out, "%s: the links between cards are skipped",
+                    input->name);
+    }
     for (size_t i = 0; i < cards.count; ++i) {
       emit_card(&tool, &cards.items[i], host, gkg_item_find(root, "system"));
     }

@@ -19,18 +19,24 @@ class Tools(MachineTest):
     def test_doctor_names_each_xid(self):
         report = self.json("doctor", "--data", self.write("n1.log", LOG),
                            status=1)
-        found = sorted((f["check"], f["text"]) for f in report["findings"]
-                       if "Xid" in f["text"])
+        found = sorted((f["check"], f["text"].replace(">", ""))
+                       for f in report["findings"] if "Xid" in f["text"])
         self.assertEqual([check for check, _ in found],
                          ["failed", "xid", "xid"])
         self.assertIn("1a:00.0 has failed: Xid 79", found[0][1])
         self.assertRegex(found[1][1], r"1b:00.0 logged Xid 13.*\(2 times\)")
         self.assertIn("1c:00.0 logged Xid 777", found[2][1])
 
-    def test_check_names_the_xid(self):
-        done = self.gpukg("check", "--memory", "1GiB", "--data",
-                          self.write("n1.log", LOG.splitlines()[0]), status=1)
+    def test_a_log_fails_the_card_that_another_report_describes(self):
+        metrics = "".join(
+            f'DCGM_FI_DEV_FB_TOTAL{{gpu="{index}",Hostname="n1",'
+            f'pci_bus_id="00000000:{bus}:00.0"}} 4096\n'
+            for index, bus in enumerate(["1A", "1B"]))
+        done = self.gpukg("check", "--memory", "1GiB", "--gpus", "2",
+                          "--data", self.write("metrics", metrics),
+                          "--data", self.write("n1.log", LOG), status=1)
         self.assertIn("Xid 79", done.stdout)
+        self.assertNotIn("Xid 13", done.stdout)
 
     def described(self, name):
         # PoCL's sizes follow the host's free memory, unless they are limited.

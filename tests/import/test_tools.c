@@ -120,7 +120,7 @@ static Case cases[] = {
                      METRIC("POWER_USAGE", L4, "NaN")
                          METRIC("CLOCK_THROTTLE_REASONS", L4, "64")
                              METRIC("XID_ERRORS", L4, "79"),
-     {UUID " memoryCapacity 10485760;", "usedMemory 2097152;", "0*utilisation",
+     {"555 memoryCapacity 10485760;", "usedMemory 2097152;", "0*utilisation",
       "0*temperature", "0*powerDraw", "unknown: 3", " xid 79;",
       "throttleReason hw_thermal_slowdown;", "healthChecked true;"}},
     {"DCGM, MIG",
@@ -143,13 +143,14 @@ static Case cases[] = {
      {"another UUID"},
      true},
     {"DCGM, cut value", "DCGM_FI_DEV_FB_FREE{gpu=\"0\"} 22", {"cut"}, true},
+    {"DCGM, cut help", METRIC("FB_FREE", L4, "1") "# HELP DC", {"cut"}, true},
     {"DCGM, cut label", "DCGM_FI_DEV_FB_FREE{gpu=\"0\",UU", {"cut"}, true},
     {"DCGM, decimal comma", METRIC("FB_FREE", L4, "1,5"), {"number"}, true},
 
     {"dmesg",
      "$ dmesg | grep 'NVRM: Xid'\n[  5.000001] NVRM: GPU at PCI:0000:3b:00: " UUID
      "\n[  5.000002] " XID(13) "[  6.000000] " XID(13) "[  7.000000] " XID(43),
-     {UUID " xid 13;", ":13 xidCount 2;", " xid 43;", "mentionedOnly true;",
+     {"555 xid 13;", ":13 xidCount 2;", " xid 43;", "mentionedOnly true;",
       "0*observedAt", "without a full date"}},
     {"dmesg -T, whose zone is unknown",
      "[Sun Mar  1 10:00:00 2026] " XID(79),
@@ -177,6 +178,14 @@ static Case cases[] = {
      "Mar 01 10:00:01 a kernel: NVRM: GPU 0000:b4:00.0: GPU has fallen off the "
      "bus.\n",
      {"a:0000:b3:00.0 xid 79;", "a:0000:b4:00.0 xid 79;", "2*xidCount 1;"}},
+    {"off the bus, with the card's line filtered out",
+     "[ 1.000000] NVRM: GPU at PCI:0000:3b:00: " UUID "\n"
+     "[ 2.000000] NVRM: fallen off the bus and is not responding.\n",
+     {"say which"},
+     true},
+    {"Xids below another report",
+     METRIC("GPU_UTIL", L4, "1") "[ 1.000000] " XID(79),
+     {"Xid lines are skipped"}},
     {"a log without Xids",
      "Mar  1 10:00:00 a kernel: usb 1-1: new device\n",
      {"without Xid lines", "hostName a;", "0*Device"}},
