@@ -1,5 +1,6 @@
 #include "jobs/job.h"
 
+#include "base/hash.h"
 #include "common/emit.h"
 #include "jobs/model.h"
 
@@ -165,7 +166,10 @@ static void visit_settings(const GkgJob *job, Visitor visit, void *context) {
 static void add_to_name(void *iri, const GkgSetting *setting) {
   gkg_buffer_printf(iri, ":%s=", gkg_job_option_table[setting->option].name);
   if (setting->option == GKG_JOB_MODEL) {
-    gkg_name_resource(iri, "model", setting->value.word, NULL);
+    // A whole path would fill every line of a proof.
+    gkg_buffer_printf(iri, "%08" PRIx32,
+                      (uint32_t)gkg_hash_bytes(setting->value.word,
+                                               strlen(setting->value.word), 0));
   } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {

@@ -137,7 +137,7 @@ static double window_slack(const Work *work) {
   for (int i = 0; i < work->layers; ++i) {
     all_windowed &= work->model->layers[i].windowed;
   }
-  // llama.cpp has no window for such a model, and transformers holds the whole
+  // llama.cpp has no window for such a model, and transformers may hold the
   // prompt until the first token is out.
   return work->recipe->engine == GKG_VLLM ? VLLM_USUAL_CHUNK
          : work->recipe->engine == GKG_LLAMA_CPP && !all_windowed
