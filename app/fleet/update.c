@@ -98,6 +98,12 @@ static void choose_others(Update *update) {
   }
 }
 
+// A boot clears older Xids, and must outlast the log that showed it.
+static bool is_last_boot(const GkgThing *thing, const GkgClaim *claim) {
+  return strcmp(claim->predicate, GPU("bootedAt")) == 0 && thing->partner &&
+         !gkg_thing_value(thing->partner, claim->predicate);
+}
+
 static GkgStatus carry(const Update *update, GkgHostReport *next,
                        GkgError *error) {
   const GkgHostReport *fresh = update->fresh;
@@ -106,7 +112,7 @@ static GkgStatus carry(const Update *update, GkgHostReport *next,
     const GkgThing *thing = gkg_things_find(&update->old, claim->subject);
     const bool missed = thing->kind && fresh->lists_all;
     // The cards that are left have been numbered anew.
-    if (!*carried(update, thing) ||
+    if (!(*carried(update, thing) || is_last_boot(thing, claim)) ||
         (missed && strcmp(claim->predicate, GPU("deviceIndex")) == 0)) {
       continue;
     }

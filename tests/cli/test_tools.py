@@ -38,6 +38,19 @@ class Tools(MachineTest):
         self.assertIn("Xid 79", done.stdout)
         self.assertNotIn("Xid 13", done.stdout)
 
+    def test_a_boot_clears_a_stored_xid_for_good(self):
+        for day, (line, current) in enumerate([
+                ("NVRM: Xid (PCI:0000:1a:00): 79, pid=1", ["79"]),
+                ("usb 1-1: new device", ["79"]),
+                ("Linux version 6.1", []),
+                ("usb 1-2: new device", [])], start=1):
+            self.write("n1.log", f"2020-03-0{day}T10:00:00,000001Z {line}\n")
+            os.utime(self.folder / "n1.log", (0, 1600000000 + day))
+            self.gpukg("import", "--store", "fleet.db", "n1.log")
+            rows = self.select("--store", "fleet.db",
+                               "SELECT ?x { ?d gpu:currentXid ?x }")
+            self.assertEqual([row["x"] for row in rows], current, line)
+
     def described(self, name):
         # PoCL's sizes follow the host's free memory, unless they are limited.
         rows = self.select(
