@@ -29,7 +29,8 @@ typedef struct {
 } Entries;
 
 static Entries entries_of(const GkgBuffer *list) {
-  return (Entries){gkg_buffer_text(list), gkg_buffer_text(list) + list->length};
+  return list->data ? (Entries){list->data, list->data + list->length}
+                    : (Entries){0};
 }
 
 /// Takes those of `host` off the front of `rest`.
@@ -42,7 +43,8 @@ static Entries take_host(Entries *rest, const char *host) {
 }
 
 static bool has_source(Entries entries, const char *iri) {
-  while (entries.start < entries.end && strcmp(iri_of(entries.start), iri)) {
+  while (entries.start < entries.end &&
+         strcmp(iri_of(entries.start), iri) != 0) {
     entries.start = after(entries.start);
   }
   return entries.start < entries.end;
