@@ -117,16 +117,32 @@ static void pass_note(void *context, const char *text) {
   }
 }
 
+static GkgStatus discard(void *context, const GkgStatement *statement,
+                         GkgError *error) {
+  (void)context;
+  (void)statement;
+  (void)error;
+  return GKG_OK;
+}
+
+/// A file can be named after a host that it names itself.
+static bool needs_host(GkgReportInput input) {
+  GkgError ignored;
+  input.host = NULL;
+  return gkg_import(&input, &(GkgSink){discard}, &ignored) != GKG_OK;
+}
+
 static GkgStatus read_report(void *context, const GkgSink *sink,
                              GkgError *error) {
   Reading *reading = context;
-  const Entry *entry = reading->entry;
+  Entry *entry = reading->entry;
   reading->sink = sink;
   const GkgSink watcher = {watch_statement, NULL, pass_note, reading};
   const GkgReportInput input = {reading->text.data, reading->text.length,
                                 shown(entry),
                                 entry->host.length ? entry->host.data : NULL};
   GKG_TRY(gkg_import(&input, &watcher, error));
+  entry->took_host = entry->took_host && needs_host(input);
   return entry->took_host ? review_host(reading, error) : GKG_OK;
 }
 

@@ -9,6 +9,10 @@ const char *gkg_card_value(const GkgCard *card, const char *predicate) {
   return value;
 }
 
+bool gkg_card_is_sliced(const GkgCard *card) {
+  return gkg_same_text(gkg_card_value(card, GPU("migEnabled")), "true");
+}
+
 GkgCard *gkg_card_parent(const GkgCard *slice) {
   return slice->parent ? slice->parent->leader : NULL;
 }
@@ -109,6 +113,21 @@ static bool share_instance(const GkgCard *left, const GkgCard *right) {
          gkg_cards_may_be_one(left, right);
 }
 
+// Slices are numbered anew when a card is sliced again, so sizes must agree.
+static void join_numbered_slices(GkgCards *cards) {
+  GKG_EACH_LEADER(slice, cards) {
+    GKG_EACH_LEADER(other, cards) {
+      if (slice < other && slice->parent && other->parent &&
+          gkg_same_text(gkg_card_value(slice, GPU("migIndex")),
+                        gkg_card_value(other, GPU("migIndex"))) &&
+          gkg_cards_may_be_one(slice, other) &&
+          gkg_cards_fit_in_size(cards, slice, other)) {
+        gkg_cards_join(slice, other);
+      }
+    }
+  }
+}
+
 typedef bool (*Match)(const GkgCard *left, const GkgCard *right);
 
 // Whether `card` also matches a device that cannot be `chosen`.
@@ -157,8 +176,8 @@ static bool replaces(const GkgCard *new, const GkgCard *old) {
                old->family &&last_seen(new, true) > last_seen(old, false);
   }
   // OpenCL shows a card in MIG mode under the UUID of one of its slices.
-  const bool old_is_sliced = gkg_card_value(old, GPU("migEnabled")) != NULL;
-  const bool new_is_sliced = gkg_card_value(new, GPU("migEnabled")) != NULL;
+  const bool old_is_sliced = gkg_card_is_sliced(old);
+  const bool new_is_sliced = gkg_card_is_sliced(new);
   if (old_is_sliced != new_is_sliced &&
       (old_is_sliced ? new : old)->index < 0) {
     return new_is_sliced;
@@ -283,5 +302,6 @@ GkgStatus gkg_cards_identify(GkgCards *cards, GkgError *error) {
   join_where(cards, share_name);
   GKG_TRY(settle(cards, false, error));
   join_where(cards, share_instance);
+  join_numbered_slices(cards);
   return settle(cards, true, error);
 }

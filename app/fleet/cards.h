@@ -52,6 +52,8 @@ GKG_NODISCARD GkgStatus gkg_cards_identify(GkgCards *cards, GkgError *error);
 /// The first value that one of its reports gives, or NULL.
 const char *gkg_card_value(const GkgCard *card, const char *predicate);
 
+bool gkg_card_is_sliced(const GkgCard *card);
+
 /// The card that a slice is cut from, or NULL.
 GkgCard *gkg_card_parent(const GkgCard *slice);
 
@@ -59,6 +61,10 @@ bool gkg_card_is_in(const GkgCard *card, const GkgReportView *view);
 
 /// Whether nothing known of them tells them apart.
 bool gkg_cards_may_be_one(const GkgCard *left, const GkgCard *right);
+
+/// False for slices whose memory or profile shows that they differ.
+bool gkg_cards_fit_in_size(const GkgCards *cards, const GkgCard *left,
+                           const GkgCard *right);
 
 void gkg_cards_join(GkgCard *left, GkgCard *right);
 

@@ -39,8 +39,8 @@ static double slice_bytes(const GkgCard *slice) {
   return bytes > 0 ? bytes : profile_part(slice, "gb") * (1 << 30);
 }
 
-static bool fit_in_size(const GkgCards *cards, const GkgCard *left,
-                        const GkgCard *right) {
+bool gkg_cards_fit_in_size(const GkgCards *cards, const GkgCard *left,
+                           const GkgCard *right) {
   const double one = slice_bytes(left);
   const double other = slice_bytes(right);
   return left->kind != GKG_SLICE || one <= 0 || other <= 0 ||
@@ -50,8 +50,8 @@ static bool fit_in_size(const GkgCards *cards, const GkgCard *left,
 }
 
 static const char *label_of(const GkgCard *card) {
-  static const char *const labels[] = {GPU("model"), GPU("productLabel"),
-                                       GPU("gresType")};
+  static const char *const labels[] = {GPU("model"), GPU("modelPrefix"),
+                                       GPU("productLabel"), GPU("gresType")};
   const char *label = NULL;
   for (size_t i = 0; !label && i < GKG_COUNT(labels); ++i) {
     label = gkg_card_value(card, labels[i]);
@@ -72,12 +72,11 @@ static bool are_alike(const GkgCards *cards, const GkgCard *left,
                       const GkgCard *right) {
   if (left->kind == GKG_SLICE) {
     return gkg_card_parent(left) == gkg_card_parent(right) &&
-           fit_in_size(cards, left, right);
+           gkg_cards_fit_in_size(cards, left, right);
   }
   return left->kind == right->kind && left->family == right->family &&
          gkg_order_text(label_of(left), label_of(right)) == 0 &&
-         !gkg_card_value(left, GPU("migEnabled")) ==
-             !gkg_card_value(right, GPU("migEnabled"));
+         gkg_card_is_sliced(left) == gkg_card_is_sliced(right);
 }
 
 static bool fit_in_family(const GkgCard *card, const GkgCard *known) {
@@ -88,7 +87,7 @@ static bool fit_in_family(const GkgCard *card, const GkgCard *known) {
 static bool is_candidate(const GkgCards *cards, const GkgCard *card,
                          const GkgCard *known, bool by_name) {
   return known->settled && gkg_cards_may_be_one(card, known) &&
-         fit_in_size(cards, card, known) &&
+         gkg_cards_fit_in_size(cards, card, known) &&
          (by_name ? is_named_like(cards, card, known)
                   : card->kind == GKG_CPU || fit_in_family(card, known));
 }
@@ -242,29 +241,46 @@ static bool is_unconfirmed(GkgCards *cards, const GkgCard *card) {
   GKG_EACH_LEADER(known, cards) {
     if (known->settled && known->kind == GKG_CARD && !known->aside &&
         fit_in_family(card, known)) {
-      if (card->kind == GKG_SLICE &&
-          gkg_same_text(gkg_card_value(known, GPU("migEnabled")), "true") &&
+      if (card->kind == GKG_SLICE && gkg_card_is_sliced(known) &&
           !has_slices(cards, known)) {
         return false;
       }
       // Slices of unknown cards would count beside the cards themselves.
-      covered |= is_in_complete_listing(known) ||
-                 (card->kind == GKG_SLICE && !card->parent &&
-                  !gkg_card_is_in(known, card->view) &&
-                  !gkg_card_value(known, GPU("migEnabled")));
+      covered |=
+          is_in_complete_listing(known) ||
+          (card->kind == GKG_SLICE && !card->parent &&
+           !gkg_card_is_in(known, card->view) && !gkg_card_is_sliced(known));
     }
   }
   return covered;
 }
 
-// Whether a report that came before shows its card sliced in another way.
+// Slices are remade often, so a tool's latest complete listing counts most.
+static int compare_layouts(const GkgReportView *one,
+                           const GkgReportView *other) {
+  int order = GKG_ORDER(one->declared, other->declared);
+  order = order ? order : GKG_ORDER(other->report->lists_all, one->report->lists_all);
+  order = order ? order : GKG_ORDER(other->report->time, one->report->time);
+  return order ? order : GKG_ORDER(one, other);
+}
+
+// Whether the best report of its card's slices has no room for this one.
 static bool is_resliced(GkgCards *cards, const GkgCard *slice) {
   const GkgCard *parent = gkg_card_parent(slice);
-  GKG_EACH_LEADER(known, cards) {
-    if (parent && known->settled && !known->aside &&
-        gkg_card_parent(known) == parent &&
-        (!gkg_card_is_in(known, slice->view) ||
-         is_in_complete_listing(known))) {
+  const GkgReportView *best = slice->view;
+  for (size_t i = 0; parent && i < cards->count; ++i) {
+    const GkgCard *other = &cards->items[i];
+    if (gkg_card_parent(other) == parent &&
+        compare_layouts(other->view, best) < 0) {
+      best = other->view;
+    }
+  }
+  if (gkg_card_is_in(slice, best)) {
+    return false;
+  }
+  GKG_EACH_LEADER(other, cards) {
+    if (gkg_card_parent(other) == parent && gkg_card_is_in(other, best) &&
+        (best->report->lists_all || !gkg_card_is_in(other, slice->view))) {
       return true;
     }
   }
@@ -313,20 +329,15 @@ static void settle_batch(Pairing *pairing) {
   }
 }
 
-// Cards with the best keys come first. Slices are remade often, so there the
-// latest complete listing does.
+// Tools come before schedulers, and among cards the best keys first.
 static int compare_turns(const GkgCard *one, const GkgCard *other) {
   int order = GKG_ORDER(one->thing->mentioned, other->thing->mentioned);
-  order = order ? order : GKG_ORDER(one->view->declared, other->view->declared);
   if (one->kind == GKG_SLICE) {
-    const GkgHostReport *reports[] = {one->view->report, other->view->report};
-    order =
-        order ? order : GKG_ORDER(reports[1]->lists_all, reports[0]->lists_all);
-    order = order ? order : GKG_ORDER(reports[1]->time, reports[0]->time);
-  } else {
-    order = order ? order : GKG_ORDER(!one->uuid, !other->uuid);
-    order = order ? order : GKG_ORDER(!one->address, !other->address);
+    return order ? order : compare_layouts(one->view, other->view);
   }
+  order = order ? order : GKG_ORDER(one->view->declared, other->view->declared);
+  order = order ? order : GKG_ORDER(!one->uuid, !other->uuid);
+  order = order ? order : GKG_ORDER(!one->address, !other->address);
   return order ? order : GKG_ORDER(one->view, other->view);
 }
 

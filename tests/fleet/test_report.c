@@ -6,9 +6,10 @@
 static void splits_by_host(void **state) {
   (void)state;
   GkgReports reports = {0};
-  read_turtle(&reports, "f",
-              "u:device:a%20b:1 :model 'M' ." HEAD("a%20b") ALL AT("09") "."
-              HEAD("") ". u:partition::p a :Partition . [] :model 'other' .");
+  read_turtle(
+      &reports, "f",
+      "u:device:a%20b:1 :model 'M' ." HEAD("a%20b") ALL AT("09") "." HEAD(
+          "") ". u:partition::p a :Partition . [] :model 'other' .");
   assert_int_equal(reports.count, 3);
   assert_string_equal(reports.items[0].iri, "urn:gpukg:report::x");
   assert_int_equal(reports.items[0].claims.count, 3);

@@ -98,6 +98,10 @@ static const Case cases[] = {
      {{PROBE(ALL AT("08")), PARENT CUT("GPU-a", "7", "9", "14")},
       {TOOL("xml", ALL AT("09")), PARENT CUT("GPU-a", "1", "40", "56")}},
      "GPU-a GPU-a:mig:1:0 ", {"mig:7:0 setAsideAs Superseded"}},
+    {"nor does a slice that it alone has",
+     {{PROBE(ALL AT("08")), PARENT CUT("GPU-a", "1", "9", "14") CUT("GPU-a", "2", "9", "14")},
+      {TOOL("xml", ALL AT("09")), PARENT CUT("GPU-a", "1", "9", "14")}},
+     "GPU-a GPU-a:mig:1:0 "},
     {"measured beats reported beats declared, and the loser is kept",
      {{PROBE(AT("07")), NVIDIA("a", "01", "0") "; :memoryCapacity 1000 ."},
       {TOOL("xml", AT("08")), NVIDIA("a", "01", "0") "; :memoryCapacity 2000 ; :gfxTarget 'x' ."},
@@ -132,9 +136,11 @@ static const Case cases[] = {
 static void check_case(void **state) {
   const Case *test = *state;
   Host host = {0};
-  for (size_t i = 0; i < GKG_COUNT(test->inputs) && test->inputs[i].format; ++i) {
+  for (size_t i = 0; i < GKG_COUNT(test->inputs) && test->inputs[i].format;
+       ++i) {
     const Input *input = &test->inputs[i];
-    import(&host, input->format, input->evidence, input->head, input->statements);
+    import(&host, input->format, input->evidence, input->head,
+           input->statements);
   }
   assert_string_equal(devices_of(&host), test->devices);
   const char *facts = facts_of(&host);
@@ -198,7 +204,8 @@ static void check_random_host(uint64_t *seed) {
     }
     GkgError error;
     GkgReports resolved = {0};
-    assert_ok(gkg_host_resolve(policy, reports, count, &resolved, &error), error);
+    assert_ok(gkg_host_resolve(policy, reports, count, &resolved, &error),
+              error);
     gkg_buffer_truncate(&text, 0);
     spell_reports(&resolved, &text);
     assert_string_equal(text.data, expected);

@@ -8,14 +8,17 @@
 static void identical_and_older_reports_change_nothing(void **state) {
   (void)state;
   Host host = {0};
-  assert_int_equal(import(&host, XML(ALL AT("09")), A "." B "."), GKG_UPDATE_NEWER);
-  assert_int_equal(import(&host, XML(ALL AT("09")), B ".\n" A "."), GKG_UPDATE_IDENTICAL);
+  assert_int_equal(import(&host, XML(ALL AT("09")), A "." B "."),
+                   GKG_UPDATE_NEWER);
+  assert_int_equal(import(&host, XML(ALL AT("09")), B ".\n" A "."),
+                   GKG_UPDATE_IDENTICAL);
   assert_int_equal(import(&host, XML(ALL AT("08")), A "."), GKG_UPDATE_OLDER);
   assert_string_equal(host.changes.data, "");
   GkgHostReport old = report_of(XML(AT("08")), "");
   GkgBuffer message = {0};
   gkg_update_explain_older(&host.kept.items[0], &old, &message);
-  assert_contains(message.data, "ignored for h: it is from 2026-03-01T08:00:00Z");
+  assert_contains(message.data,
+                  "ignored for h: it is from 2026-03-01T08:00:00Z");
   gkg_buffer_free(&message);
   gkg_host_report_free(&old);
   host_free(&host);
@@ -37,7 +40,8 @@ static void a_missing_card_fails_until_it_is_back(void **state) {
   assert_contains(facts_of(&host), "GPU-a missingFrom");
   import(&host, XML(ALL AT("11")), A "." B ".");
   assert_lacks(facts_of(&host), "missingFrom");
-  assert_contains(host.changes.data, "DeviceChange GPU-a missingFrom xml.txt > -");
+  assert_contains(host.changes.data,
+                  "DeviceChange GPU-a missingFrom xml.txt > -");
   host_free(&host);
 }
 
@@ -124,7 +128,8 @@ static void a_better_name_is_no_change(void **state) {
   Host host = {0};
   import(&host, SCHEDULER("slurm", ALL),
          GRES("x", "0") "." GRES("x", "1") "; :schedulerAllocated true .");
-  import(&host, XML(ALL), NVIDIA("b", "01", "0") "." NVIDIA("a", "02", "1") ".");
+  import(&host, XML(ALL),
+         NVIDIA("b", "01", "0") "." NVIDIA("a", "02", "1") ".");
   assert_string_equal(host.changes.data, "");
   host_free(&host);
 }
@@ -139,7 +144,9 @@ static GkgStatus count_row(void *count, const GkgTerm *terms, size_t width) {
 static int count_rows(GkgGraph *graph, const Host *host, const char *query) {
   GkgError error;
   int count = 0;
-  assert_ok(gkg_host_load(graph, policy, host->kept.items, host->kept.count, &error), error);
+  assert_ok(
+      gkg_host_load(graph, policy, host->kept.items, host->kept.count, &error),
+      error);
   assert_ok(gkg_graph_select(graph, query, count_row, &count, &error), error);
   return count;
 }
@@ -148,8 +155,9 @@ static int count_rows(GkgGraph *graph, const Host *host, const char *query) {
   A "; :model 'L4' ; :runtime u:runtime:h:cl ; :driverVersion '" driver "' ."  \
     " u:runtime:h:cl :runtimeName 'OpenCL' ; :runtimeVersion '3.0' ."
 #define TESTED(driver)                                                         \
-  OPENCL(driver) LAUNCH("1", "f", "true", "9")                                 \
-  " u:launch:h:1 :launchedWith u:runtime:h:cl ; :driverVersion '" driver "' ."
+  OPENCL(driver)                                                               \
+  LAUNCH("1", "f", "true", "9") " u:launch:h:1 :launchedWith u:runtime:h:cl "  \
+                                "; :driverVersion '" driver "' ."
 
 static void the_rules_see_each_update(void **state) {
   (void)state;
@@ -164,7 +172,8 @@ static void the_rules_see_each_update(void **state) {
 
   // A driver change withdraws the test, whichever source sees it.
   import(&host, XML(ALL AT("09")), A "; :driverVersion '560' .");
-  assert_contains(host.changes.data, "DriverChange GPU-a driverVersion 550 > 560");
+  assert_contains(host.changes.data,
+                  "DriverChange GPU-a driverVersion 550 > 560");
   assert_int_equal(count_rows(graph, &host, tested), 0);
   import(&host, PROBE(ALL AT("10")), TESTED("560"));
   assert_int_equal(count_rows(graph, &host, tested), 1);
@@ -173,7 +182,8 @@ static void the_rules_see_each_update(void **state) {
 
   import(&host, XML(ALL AT("12")), "");
   assert_int_equal(
-      count_rows(graph, &host, "SELECT * { ?d gpu:outOfService gpu:Failed }"), 1);
+      count_rows(graph, &host, "SELECT * { ?d gpu:outOfService gpu:Failed }"),
+      1);
   host_free(&host);
   gkg_graph_free(graph);
 }
