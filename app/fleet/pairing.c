@@ -259,7 +259,8 @@ static bool is_unconfirmed(GkgCards *cards, const GkgCard *card) {
 static int compare_layouts(const GkgReportView *one,
                            const GkgReportView *other) {
   int order = GKG_ORDER(one->declared, other->declared);
-  order = order ? order : GKG_ORDER(other->report->lists_all, one->report->lists_all);
+  order = order ? order
+                : GKG_ORDER(other->report->lists_all, one->report->lists_all);
   order = order ? order : GKG_ORDER(other->report->time, one->report->time);
   return order ? order : GKG_ORDER(one, other);
 }

@@ -37,6 +37,9 @@ static const Column columns[] = {
     {GPU("leastChange"), NULL, NUMBER, FIELD(least_change)},
     {GPU("ignoredWord"), NULL, WORDS, FIELD(ignored_words)},
     {GPU("disprovedBy"), NULL, WORDS, FIELD(disproved_by)},
+    {GPU("listedXid"), NULL, TEXT, FIELD(code)},
+    {GPU("xidClass"), NULL, TEXT, FIELD(code_class)},
+    {GPU("xidHealth"), NULL, TEXT, FIELD(health)},
     {GKG_NS_RDFS "subClassOf", GPU("Change"), FLAG, FIELD(is_change)},
     {GPU("concerns"), NULL, WORDS, FIELD(concerns)},
     {GPU("evidenceRank"), NULL, NUMBER, FIELD(rank)},
@@ -120,9 +123,26 @@ static GkgStatus take_statement(void *policy, const GkgStatement *statement,
   return GKG_OK;
 }
 
+static GkgStatus list_failing_xids(GkgPolicy *policy, GkgError *error) {
+  GkgTermPolicy *xid = enrol(policy, GPU("xid"));
+  for (size_t i = 0; xid && i < policy->terms.count; ++i) {
+    const GkgTermPolicy *row = &policy->terms.items[i];
+    const char *health = row->code && row->code_class
+                             ? gkg_policy_of(policy, row->code_class)->health
+                             : NULL;
+    if (health && strcmp(health, GPU("Failed")) == 0) {
+      const GkgWord word = {row->code, xid->failing};
+      xid->failing = gkg_arena_copy(&policy->arena, &word, sizeof word);
+      xid = xid->failing ? xid : NULL;
+    }
+  }
+  return xid ? GKG_OK : GKG_OUT_OF_MEMORY(error);
+}
+
 // Adding a term moves others up, so some kinds are visited twice, and none is
 // passed over.
 static GkgStatus link_tables(GkgPolicy *policy, GkgError *error) {
+  GKG_TRY(list_failing_xids(policy, error));
   for (size_t i = 0; i < policy->terms.count; ++i) {
     const GkgTermPolicy kind = policy->terms.items[i];
     for (const GkgWord *word = kind.concerns; word && kind.is_change;

@@ -156,8 +156,9 @@ static int count_rows(GkgGraph *graph, const Host *host, const char *query) {
     " u:runtime:h:cl :runtimeName 'OpenCL' ; :runtimeVersion '3.0' ."
 #define TESTED(driver)                                                         \
   OPENCL(driver)                                                               \
-  LAUNCH("1", "f", "true", "9") " u:launch:h:1 :launchedWith u:runtime:h:cl "  \
-                                "; :driverVersion '" driver "' ."
+  LAUNCH("1", "f", "true", "9")                                                \
+  " u:launch:h:1 :launchedWith u:runtime:h:cl "                                \
+  "; :driverVersion '" driver "' ."
 
 static void the_rules_see_each_update(void **state) {
   (void)state;

@@ -211,9 +211,32 @@ static void a_filter_matters_only_for_its_vendor(void **state) {
   assert_null(strstr(notes(), "ROCR"));
 }
 
+static void a_confined_or_failed_probe_is_partial(void **state) {
+  (void)state;
+  static const char *const variables[] = {
+      "KUBERNETES_SERVICE_HOST", "NVIDIA_VISIBLE_DEVICES", "container",
+      "CUDA_VISIBLE_DEVICES",    "APPTAINER_CONTAINER",    "SLURM_JOB_ID"};
+  add_nvml("|");
+  for (size_t i = 0; i < GKG_COUNT(variables); ++i) {
+    unsetenv(variables[i]);
+  }
+  for (size_t i = 0; i < GKG_COUNT(variables); ++i) {
+    setenv(variables[i], "0", 1);
+    probe();
+    assert_no_fact("report:probe listsAllDevices");
+    unsetenv(variables[i]);
+  }
+  probe();
+  assert_fact("report:probe listsAllDevices true");
+  add_icd("ONE", "crash=clGetDeviceIDs|");
+  probe();
+  assert_no_fact("report:probe listsAllDevices");
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       machine_test(a_card_is_described),
+      machine_test(a_confined_or_failed_probe_is_partial),
       machine_test(faults_are_reported_and_not_judged),
       machine_test(an_old_driver_falls_back_to_old_calls),
       machine_test(what_is_unsupported_is_unknown),

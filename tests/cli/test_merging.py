@@ -1,0 +1,63 @@
+"""Several reports of one host give one set of devices."""
+from harness import CliTest
+
+UUID = "GPU-5b1e0c3a-77aa-4c21-9d10-00000000000"
+SLURM = "NodeName=n1 Gres=gpu:l4:2 State=IDLE\n"
+XID = "kernel: NVRM: Xid (PCI:0000:{}:00): 79, GPU has fallen off the bus.\n"
+
+
+def xml(hour, *cards):
+    listed = "".join(f"""<gpu id="00000000:1{n}:00.0">
+<product_name>NVIDIA L4</product_name><uuid>{UUID}{n}</uuid>
+<fb_memory_usage><total>23034 MiB</total></fb_memory_usage></gpu>
+""" for n in cards)
+    return f"""<nvidia_smi_log>
+<timestamp>Mon Mar  2 {hour}:00:00 2026</timestamp>
+<attached_gpus>{len(cards)}</attached_gpus>
+{listed}</nvidia_smi_log>
+"""
+
+
+class MergingTest(CliTest):
+    def options(self, **files):
+        return ["--host", "n1", *(f"--data={self.write(name, text)}"
+                                  for name, text in files.items())]
+
+    def findings(self, options, status):
+        report = self.json("doctor", *options, status=status)
+        return "\n".join(finding["text"] for finding in report["findings"])
+
+    def test_a_tool_a_scheduler_and_a_log_describe_the_same_cards(self):
+        rows = self.select(
+            "SELECT ?bus ?type ?health { ?d gpu:deviceKind [] ; gpu:gresType "
+            "?type OPTIONAL { ?d gpu:busAddress ?bus } "
+            "OPTIONAL { ?d gpu:worstHealth ?health } } ORDER BY ?bus",
+            *self.options(slurm=SLURM, log=XID.format(12), smi=xml(10, 1, 2)))
+        self.assertEqual([(row["bus"], "health" in row) for row in rows],
+                         [("0000:11:00.0", False), ("0000:12:00.0", True)])
+
+    def test_doctor_shows_what_was_overruled_or_matches_nothing(self):
+        csv = f"uuid, memory.total [MiB]\n{UUID}1, 12000 MiB\n"
+        found = self.findings(self.options(
+            smi=xml(10, 1), csv=csv, slurm=SLURM, log=XID.format(77)), 1)
+        self.assertIn("from smi, but csv says 12582912000", found)
+        self.assertIn("its scheduler offers it, but no tool", found)
+        self.assertRegex(found, "77:00.0.* has failed: Xid 79")
+
+    def test_a_card_missing_from_the_later_report_has_failed(self):
+        options = self.options(new=xml(11, 1), old=xml(10, 1, 2))
+        self.assertRegex(self.findings(options, 1),
+                         "12:00.0.* missing from the latest complete listing")
+        proof = self.gpukg("explain", *options,
+                           '?d gpu:busAddress "0000:12:00.0"').stdout
+        self.assertIn("old:7", proof)
+
+    def test_a_uuid_under_two_hosts_is_pointed_out(self):
+        done = self.gpukg("doctor", "--data", self.write("a.xml", xml(10, 1)),
+                          "--data", self.write("b.xml", xml(10, 1)))
+        self.assertIn('under the hosts "a" and "b"', done.stderr)
+        self.assertIn("have the same UUID", " ".join(done.stdout.split()))
+
+    def test_a_file_named_after_its_own_host_needs_no_note(self):
+        done = self.gpukg("reason", "--data", self.write("n1.txt", SLURM))
+        self.assertNotIn("file's name", done.stderr)
