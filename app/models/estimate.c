@@ -284,6 +284,15 @@ static void measure_activations(const Work *work, const Stage *stage) {
   }
 }
 
+/// What an index gives as the weights' size, unless the job converts them.
+static double indexed_bytes(const Work *work) {
+  const GkgModel *model = work->model;
+  const double bits = model->dtype ? model->dtype->bits : 32;
+  return !work->recipe->format && work->recipe->dtype->bits >= bits
+             ? model->index_bytes / work->recipe->tp
+             : 0;
+}
+
 /// Without the architecture, an even share is the least that a device holds.
 static void measure_weights_alone(const Work *work) {
   const GkgRecipe *recipe = work->recipe;
@@ -294,6 +303,7 @@ static void measure_weights_alone(const Work *work) {
     return;
   }
   deal_weights(&whole, &stage);
+  stage.weights = fmax(stage.weights, indexed_bytes(work));
   const double bytes =
       stage.weights / recipe->pp / (recipe->zero == 3 ? recipe->copies : 1);
   work->quantities[GKG_WEIGHT_BYTES] = (GkgRange){bytes, bytes};
@@ -315,9 +325,8 @@ static void measure_weights(const Work *work, const Stage *stage,
     weights->high +=
         stage->embedding * (recipe->tp - 1); // It may not split them.
   }
-  const double indexed = model->index_bytes / recipe->tp / recipe->pp;
-  if (!recipe->format && recipe->dtype == model->dtype &&
-      indexed > 1.02 * weights->high) {
+  const double indexed = indexed_bytes(work) / recipe->pp;
+  if (indexed > 1.02 * weights->high) {
     weights->high = indexed;
     GKG_NOTE(notes, arena,
              "the weights may reach the index's total_size of %.0f bytes, "

@@ -44,7 +44,7 @@ GKG_PRINTF(1) const GkgReport *check(const char *format, ...);
 const GkgError *refusal(const char *options);
 
 /// Asserts the verdict, and the first device's codes with spaces between them.
-void assert_outcome(const GkgReport *report, GkgVerdict verdict,
+void assert_outcome(const GkgReport *checked, GkgVerdict verdict,
                     const char *codes);
 
 bool assumes(const GkgModelUse *model, const char *words);

@@ -204,6 +204,10 @@ static void weights_alone_can_only_rule_out(void **state) {
   assert_int_equal(report->workload.model.parameters.value, UINT64_C(1) << 32);
   assert_outcome(check("model=alone dtype=fp32"), GKG_INFEASIBLE,
                  "memory missing-fact");
+  write_text("index", "{'metadata': {'total_size': 10000000000}, 'weight_map': "
+                      "{'w': 'absent.safetensors'}}");
+  assert_outcome(check("model=index"), GKG_INFEASIBLE, "memory missing-fact");
+  assert_outcome(check("model=index dtype=bf16"), GKG_UNKNOWN, "missing-fact");
   write_safetensors("alone", "{" TENSOR("w", "BF16", "[2, 2]", "9") "}");
   assert_contains(refusal("model=alone")->message, "do not agree");
 }
