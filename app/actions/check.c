@@ -40,6 +40,16 @@ static bool states(GkgLookup *lookup, GkgTerm subject, const char *property,
                           gkg_lookup_term(lookup, iri));
 }
 
+static GkgTexts read_texts(GkgLookup *lookup, GkgTerm subject,
+                           const char *property) {
+  const GkgTermList values = gkg_lookup_all(lookup, subject, property);
+  GkgTexts texts = {0};
+  for (size_t i = 0; i < values.count; ++i) {
+    add_text(lookup, &texts, gkg_lookup_name(lookup, values.items[i]));
+  }
+  return texts;
+}
+
 static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
   static const char *const need_properties[] = {GPU("requires"),
                                                 GPU("requiresExtension")};
@@ -55,6 +65,9 @@ static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
       .local_memory_bytes =
           gkg_lookup_amount(lookup, job, GPU("requiredLocalMemory"), 0),
       .model = gkg_model_use_read(lookup, job),
+      .cuda = gkg_lookup_text(lookup, job, GPU("cudaBuild")),
+      .archs = read_texts(lookup, job, GPU("targetWanted")),
+      .libraries = read_texts(lookup, job, GPU("requiredLibrary")),
       .allows_cpu = gkg_lookup_holds(lookup, job, GPU("allowsCPU"), GKG_TRUE),
       .strict = gkg_lookup_holds(lookup, job, GPU("strict"), GKG_TRUE),
   };

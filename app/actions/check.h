@@ -55,6 +55,8 @@ typedef struct {
   GkgAmount memory_bytes; ///< Stated, or implied by the buffer.
   GkgAmount stated_memory_bytes, buffer_bytes, work_group, local_memory_bytes;
   GkgTexts classes, needs;
+  const char *cuda; ///< May be NULL.
+  GkgTexts archs, libraries;
   bool allows_cpu, strict;
   GkgModelUse model;
 } GkgWorkload;

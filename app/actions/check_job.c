@@ -109,9 +109,11 @@ static GkgStatus is_disputed(GkgGraph *graph, const GkgJob *job,
     if (option == GKG_JOB_NEEDS) {
       GKG_TRY(count_asserted(graph, workload, GPU("requiresExtension"), &values,
                              error));
+    }
+    if (gkg_job_option_is_list(option)) {
       size_t flags = 0;
       for (size_t i = 0; i < job->flags.count; ++i) {
-        flags += job->flags.items[i].option == GKG_JOB_NEEDS;
+        flags += job->flags.items[i].option == (GkgJobOptionId)option;
       }
       *disputed |= flags && values > flags;
     } else {

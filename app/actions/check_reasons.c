@@ -94,6 +94,10 @@ static const char *fill_wording(GkgLookup *lookup, GkgTerm node, GkgTerm about,
       add_amount(&text, reason->found, needed, false);
     } else if (take(&wording, "{found:size}")) {
       add_amount(&text, reason->found, needed, true);
+    } else if (take(&wording, "{wanted}")) {
+      words = gkg_lookup_text(lookup, node, GPU("wantedText"));
+    } else if (take(&wording, "{least}")) {
+      words = gkg_lookup_text(lookup, node, GPU("leastText"));
     } else if (take(&wording, "{about}")) {
       words = reason->about;
     } else if (take(&wording, "{about:label}")) {

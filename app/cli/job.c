@@ -8,7 +8,7 @@ static GkgOption option_at(size_t index) {
   }
   const GkgJobOption *option = &gkg_job_option_table[index];
   return (GkgOption){option->name, option->value, option->help,
-                     option->type == GKG_TAKES_NEEDS};
+                     gkg_job_option_is_list((GkgJobOptionId)index)};
 }
 
 const GkgOptionGroup gkg_job_options = {

@@ -44,13 +44,15 @@ static GkgStatus parse_items(GkgJob *job, GkgSettings *settings,
                              GkgSetting origin, const char *text,
                              GkgError *error) {
   static const char spaces[] = " \t\r\n";
-  static const char separators[] = ", \t\r\n";
-  text += strspn(text, spaces);
+  // Targets may be pasted as Python prints a list, or as CMake takes one.
+  const bool pasted = origin.option == GKG_JOB_ARCHS;
+  const char *separators = pasted ? ", \t\r\n;[]'\"" : ", \t\r\n";
+  text += strspn(text, pasted ? separators : spaces);
   size_t length = strlen(text);
   while (length && strchr(spaces, text[length - 1])) {
     --length;
   }
-  if (gkg_job_option_table[origin.option].type != GKG_TAKES_NEEDS) {
+  if (!gkg_job_option_is_list(origin.option)) {
     return parse_item(job, settings, origin, text, length, error);
   }
   do {
@@ -153,7 +155,7 @@ static void visit_settings(const GkgJob *job, Visitor visit, void *context) {
   for (int option = 0; option < GKG_JOB_OPTION_COUNT; ++option) {
     const GkgSettings *settings = settings_in_force(job, option);
     const GkgSetting *last = gkg_settings_find(settings, option);
-    const bool is_list = gkg_job_option_table[option].type == GKG_TAKES_NEEDS;
+    const bool is_list = gkg_job_option_is_list(option);
     for (size_t i = 0; last && i < settings->count; ++i) {
       const GkgSetting *setting = &settings->items[i];
       if (setting == last || (is_list && setting->option == last->option)) {

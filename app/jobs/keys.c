@@ -71,8 +71,7 @@ static GkgStatus read_member(GkgJob *job, const GkgItem *map,
     gkg_error_at(error, job->file.name, member->line);
     return status;
   }
-  if (member->kind != GKG_ITEM_LIST ||
-      gkg_job_option_table[option].type != GKG_TAKES_NEEDS) {
+  if (member->kind != GKG_ITEM_LIST || !gkg_job_option_is_list(option)) {
     return read_value(job, option, member, error);
   }
   for (const GkgItem *item = member->first; item; item = item->next) {

@@ -4,6 +4,7 @@
 #include "common/nearest.h"
 #include "common/size.h"
 #include "jobs/model_options.h"
+#include "jobs/stack_options.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -30,6 +31,14 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "Local memory that one OpenCL work-group uses"},
     {"strict", GKG_TAKES_SWITCH, GPU("strict"), NULL,
      "Say unknown where the answer would rest on an assumption"},
+    {"cuda", GKG_TAKES_TOOLKIT, GPU("cudaBuild"), "VERSION",
+     "The CUDA release that the job was built with, such as 12.8, or its "
+     "PyTorch build, such as cu128"},
+    {"archs", GKG_TAKES_TARGETS, GPU("buildTarget"), "LIST",
+     "The job's code: sm_80 is a cubin, compute_80 PTX and gfx90a an AMD "
+     "target; repeatable"},
+    {"library", GKG_TAKES_LIBRARIES, GPU("requiredLibrary"), "NAME=VERSION",
+     "A library that the host must have, at that version or later; repeatable"},
     {"model", GKG_TAKES_PATH, GPU("modelPath"), "PATH",
      "A Hugging Face config.json or model folder, or a safetensors or GGUF "
      "file. Weights are never read"},
@@ -69,9 +78,8 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "The rank of the adapters (default: 16)"},
 };
 
-static const char *const reserved[] = {
-    "archs",  "bytes",   "cuda",     "deadline",       "flops",
-    "kernel", "library", "transfer", "serial-fraction"};
+static const char *const reserved[] = {"bytes",  "deadline", "flops",
+                                       "kernel", "transfer", "serial-fraction"};
 
 static const GkgJobValue capabilities[] = {
     {0, "fp64", GPU("FP64")},
@@ -89,6 +97,11 @@ static const GkgJobValue kinds[] = {
 static const GkgJobValue switches[] = {{1, "true"}, {0, "false"}, {1, "yes"},
                                        {0, "no"},   {1, "on"},    {0, "off"},
                                        {1, "1"},    {0, "0"},     {0}};
+
+bool gkg_job_option_is_list(GkgJobOptionId option) {
+  return option == GKG_JOB_NEEDS || option == GKG_JOB_ARCHS ||
+         option == GKG_JOB_LIBRARY;
+}
 
 bool gkg_job_option_is_reserved(const char *name) {
   for (size_t i = 0; i < GKG_COUNT(reserved); ++i) {
@@ -186,6 +199,10 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
   case GKG_TAKES_OPTIMISER:
   case GKG_TAKES_STAGE:
     return gkg_model_value_parse(type, text, value, error);
+  case GKG_TAKES_TOOLKIT:
+  case GKG_TAKES_TARGETS:
+  case GKG_TAKES_LIBRARIES:
+    return gkg_stack_value_parse(type, text, value, error);
   case GKG_TAKES_KIND:
     return choose(kinds, text, "training, inference, scientific or tensor",
                   value, error);

@@ -18,6 +18,9 @@ typedef enum {
   GKG_JOB_WORK_GROUP,
   GKG_JOB_LOCAL_MEMORY,
   GKG_JOB_STRICT,
+  GKG_JOB_CUDA,
+  GKG_JOB_ARCHS,
+  GKG_JOB_LIBRARY,
   GKG_JOB_MODEL,
   GKG_JOB_ENGINE,
   GKG_JOB_DTYPE,
@@ -42,6 +45,9 @@ typedef enum {
   GKG_TAKES_COUNT,
   GKG_TAKES_SWITCH,
   GKG_TAKES_KIND,
+  GKG_TAKES_TOOLKIT,
+  GKG_TAKES_TARGETS,
+  GKG_TAKES_LIBRARIES,
   GKG_TAKES_PATH,
   GKG_TAKES_ENGINE,
   GKG_TAKES_DTYPE,
@@ -64,6 +70,9 @@ typedef struct {
 
 /// In the order of GkgJobOptionId.
 extern const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT];
+
+/// Whether the option takes several values, which add up.
+bool gkg_job_option_is_list(GkgJobOptionId option);
 
 /// Whether `name` is set aside for an option that this version lacks.
 bool gkg_job_option_is_reserved(const char *name);

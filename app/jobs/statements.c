@@ -113,7 +113,7 @@ static GkgStatus check_single(const GkgJob *job, const GkgSetting *earlier,
                               const char *label, GkgError *error) {
   const GkgSetting *later =
       gkg_settings_find(&job->file.settings, earlier->option);
-  if (earlier->option == GKG_JOB_NEEDS ||
+  if (gkg_job_option_is_list(earlier->option) ||
       (later->value.number == earlier->value.number &&
        (!later->value.word || !earlier->value.word ||
         strcmp(later->value.word, earlier->value.word) == 0))) {

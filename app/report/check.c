@@ -82,6 +82,16 @@ static void write_verdict(Page *page, const GkgReport *report) {
   for (size_t i = 0; i < job->needs.count; ++i) {
     gkg_buffer_printf(line, ", %s", job->needs.items[i]);
   }
+  if (job->cuda) {
+    gkg_buffer_printf(line, ", CUDA %s", job->cuda);
+  }
+  for (size_t i = 0; i < job->archs.count; ++i) {
+    gkg_buffer_printf(line, "%s %s", i ? "" : ", built for",
+                      job->archs.items[i]);
+  }
+  for (size_t i = 0; i < job->libraries.count; ++i) {
+    gkg_buffer_printf(line, ", %s", job->libraries.items[i]);
+  }
   add_size(line, ", a buffer of %s", job->buffer_bytes);
   if (job->work_group.known) {
     gkg_buffer_printf(line, ", work-groups of %" PRIu64, job->work_group.value);

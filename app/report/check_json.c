@@ -42,7 +42,7 @@ static json_t *assessment_json(const GkgAssessment *assessment) {
 
 static json_t *workload_json(const GkgWorkload *job) {
   // clang-format off
-  return json_pack("{so sI sI so so so so so sb sb so}",
+  return json_pack("{so sI sI so so so so so so so so sb sb so}",
       "id", gkg_json_text(job->id),
       "gpus", (json_int_t)job->shape.devices,
       "nodes", (json_int_t)job->shape.hosts,
@@ -51,6 +51,9 @@ static json_t *workload_json(const GkgWorkload *job) {
       "buffer_bytes", gkg_json_amount(job->buffer_bytes),
       "work_group", gkg_json_amount(job->work_group),
       "local_memory_bytes", gkg_json_amount(job->local_memory_bytes),
+      "cuda", gkg_json_text(job->cuda),
+      "archs", gkg_json_texts(job->archs),
+      "libraries", gkg_json_texts(job->libraries),
       "allow_cpu", job->allows_cpu,
       "strict", job->strict,
       "classes", gkg_json_texts(job->classes));

@@ -96,7 +96,7 @@ class JobTest(test_check.CheckTest):
                 ("--needs fp64,fp65", '"fp65" is not fp64, fp16'),
                 ("--kind trainig", "did you mean training?"),
                 ("--flops 1e12", "not in this version"),
-                ("--cuda 12.4", "not in this version"),
+                ("--flops 12", "not in this version"),
                 ("absent.yaml", "absent.yaml")]:
             with self.subTest(flags):
                 self.refused("check", *flags.split(), *FLEET, saying=saying)
