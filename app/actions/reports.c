@@ -6,18 +6,36 @@
 #include "fleet/update.h"
 #include "graph/handle.h"
 
-GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,
-                        const GkgHostReport *reports, size_t count,
-                        GkgError *error) {
+static bool sets_aside(const GkgHostReport *report) {
+  size_t i = 0;
+  while (i < report->claims.count &&
+         strcmp(report->claims.items[i].predicate, GPU("setAsideAs")) != 0) {
+    ++i;
+  }
+  return i < report->claims.count;
+}
+
+// Sets `*unmatched` if some device is not counted.
+static GkgStatus load_host(GkgGraph *graph, const GkgPolicy *policy,
+                           const GkgHostReport *reports, size_t count,
+                           bool *unmatched, GkgError *error) {
   GkgReports resolved = {0};
   GkgStatus status = gkg_host_resolve(policy, reports, count, &resolved, error);
   for (size_t i = 0; status == GKG_OK && i < resolved.count; ++i) {
+    *unmatched = *unmatched || sets_aside(&resolved.items[i]);
     const GkgSource source = gkg_report_source(&resolved.items[i]);
     status = gkg_graph_load(graph, &source, gkg_report_send, &resolved.items[i],
                             error);
   }
   gkg_reports_free(&resolved);
   return status;
+}
+
+GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,
+                        const GkgHostReport *reports, size_t count,
+                        GkgError *error) {
+  bool unmatched = false;
+  return load_host(graph, policy, reports, count, &unmatched, error);
 }
 
 /// A report, and one of its UUIDs where they are being compared.
@@ -69,9 +87,12 @@ static GkgStatus warn_of_shared_uuids(GkgIntake *intake, Items *items,
 // Takes `report` into the state of its host, whose sources arrive in order.
 static GkgStatus absorb(GkgReports *state, GkgHostReport *report,
                         GkgError *error) {
-  GkgHostReport *last = state->count ? &state->items[state->count - 1] : NULL;
+  GkgHostReport *last = state->items ? &state->items[state->count - 1] : NULL;
   if (!last || strcmp(last->format, report->format) != 0) {
-    GKG_TRY(GKG_PUSH(*state, error, *report));
+    if (!GKG_RESERVE(*state, 1) || !state->items) {
+      return GKG_OUT_OF_MEMORY(error);
+    }
+    state->items[state->count++] = *report;
     *report = (GkgHostReport){0};
     return GKG_OK;
   }
@@ -93,6 +114,7 @@ static GkgStatus load_hosts(GkgIntake *intake, const GkgPolicy *policy,
   }
   sort_items(items);
   GkgReports state = {0};
+  bool unmatched = false;
   GkgStatus status = GKG_OK;
   for (size_t i = 0; status == GKG_OK && i < items->count; ++i) {
     GkgHostReport *report = items->items[i].report;
@@ -101,12 +123,17 @@ static GkgStatus load_hosts(GkgIntake *intake, const GkgPolicy *policy,
         strcmp(report->host, items->items[i + 1].report->host) != 0;
     status = absorb(&state, report, error);
     if (status == GKG_OK && is_last) {
-      status =
-          gkg_host_load(intake->graph, policy, state.items, state.count, error);
+      status = load_host(intake->graph, policy, state.items, state.count,
+                         &unmatched, error);
       gkg_reports_free(&state);
     }
   }
   gkg_reports_free(&state);
+  if (status == GKG_OK && unmatched && intake->note) {
+    intake->note(intake->context,
+                 "some devices in the reports are not counted; `gpukg doctor` "
+                 "says why, and whether they have failed");
+  }
   return status;
 }
 

@@ -76,7 +76,7 @@ static void compare_single(Comparison *comparison,
   const char *before = text_at(old, 0);
   const char *after = text_at(new, 0);
   const bool changed =
-      before && after
+      old.count && new.count
           ? is_noticeable(property, &old.claims[0]->object,
                           &new.claims[0]->object)
           : gkg_other_text(property->usual, before ? before : after);

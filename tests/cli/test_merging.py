@@ -58,6 +58,11 @@ class MergingTest(CliTest):
         self.assertIn('under the hosts "a" and "b"', done.stderr)
         self.assertIn("have the same UUID", " ".join(done.stdout.split()))
 
+    def test_a_log_alone_gives_no_device_but_says_so(self):
+        done = self.gpukg("devices", *self.options(log=XID.format(12)))
+        self.assertIn("No device is known", done.stdout)
+        self.assertIn("not counted; `gpukg doctor`", done.stderr)
+
     def test_a_file_named_after_its_own_host_needs_no_note(self):
         done = self.gpukg("reason", "--data", self.write("n1.txt", SLURM))
         self.assertNotIn("file's name", done.stderr)

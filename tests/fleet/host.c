@@ -57,7 +57,7 @@ GkgHostReport report_of(const char *format, const char *evidence,
 
 static const char *brief(const char *text) {
   static const char *const spaces[] = {
-      "urn:gpukg:device:h:", "urn:gpukg:", GPU(""), GKG_NS_RDF, GKG_NS_GKG};
+      "urn:gpukg:device:h:", "urn:gpukg:", (GPU("")), GKG_NS_RDF, GKG_NS_GKG};
   for (size_t i = 0; text && i < GKG_COUNT(spaces); ++i) {
     if (strncmp(text, spaces[i], strlen(spaces[i])) == 0) {
       return text + strlen(spaces[i]);
