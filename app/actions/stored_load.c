@@ -83,7 +83,7 @@ static GkgStatus fetch_host(Loading *loading, GkgDatabase *database,
                             GkgError *error) {
   const size_t size = (size_t)(old.end - old.start);
   if (size == (size_t)(now.end - now.start) &&
-      memcmp(old.start, now.start, size) == 0) {
+      (!size || memcmp(old.start, now.start, size) == 0)) {
     return GKG_OK;
   }
   for (; old.start < old.end; old.start = after(old.start)) {

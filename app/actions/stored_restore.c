@@ -170,7 +170,7 @@ static GkgStatus take_description(Restoration *state, GkgNode property,
   const char **place = text_place(state, property);
   const bool is_report = is(property, GKG_BACKUP("reportTime"));
   int64_t time = 0;
-  if (place == &state->origin.file) {
+  if (is(property, GKG_BACKUP("originFile"))) {
     state->origin.call = NULL;
   }
   if (place) {

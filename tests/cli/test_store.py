@@ -87,6 +87,25 @@ class ImportTest(StoreTest):
         self.assertIn(f'{uuid(1, 0)} is listed under the hosts "gpu1" and "other"',
                       done.stderr)
 
+    def test_a_slow_import_shows_progress_on_a_terminal(self):
+        os.mkfifo(self.folder / "gpu1.xml")
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        second = self.write("gpu2.xml", report(2))
+        with subprocess.Popen([PROGRAM, "import", "gpu1.xml", second, *STORE],
+                              cwd=self.folder, stdout=subprocess.DEVNULL,
+                              stderr=terminal) as importer:
+            with open(self.folder / "gpu1.xml", "w") as pipe:
+                time.sleep(0.5)
+                pipe.write(report(1))
+        self.assertEqual(importer.returncode, 0)
+        os.write(terminal, b"END")
+        shown = b""
+        while not shown.endswith(b"END"):
+            shown += os.read(screen, 4096)
+        self.assertIn(b"reading files: 1 of 2", shown)
+
 
 class ReadingTest(StoreTest, MachineTest):
     def test_an_absent_store_is_empty_and_stays_absent(self):
@@ -134,7 +153,8 @@ class ReadingTest(StoreTest, MachineTest):
         self.assertEqual(
             self.select("SELECT DISTINCT ?g { GRAPH ?g { ?d gpu:uuid ?u } }", *STORE),
             [{"g": "urn:gpukg:report:gpu1:nvidia-smi-xml"}])
-        self.assertIn("gpu1.xml:", self.gpukg("explain", "?d gpu:uuid ?u", *STORE).stdout)
+        proof = self.gpukg("explain", "?d gpu:uuid ?u", *STORE).stdout
+        self.assertIn("gpu1.xml:", proof)
         self.assertIn(uuid(1, 0), self.gpukg("export", "--bare", *STORE).stdout)
 
     def test_the_cache_never_changes_an_answer(self):

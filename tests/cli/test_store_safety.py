@@ -52,10 +52,10 @@ class SafetyTest(StoreTest):
         started = time.monotonic()
         self.gpukg("import", *newer, *STORE)
         length = time.monotonic() - started
-        finished, after = self.store.read_bytes(), self.state()
+        after = self.state()
         self.assertNotEqual(before, after)
         chance = random.Random(1)
-        outcomes = {"before": 0, "after": 0, "while the file was half written": 0}
+        outcomes = {"before": 0, "after": 0, "inside the commit": 0}
         for kill in range(KILLS):
             journal.unlink(missing_ok=True)
             self.store.write_bytes(saved)
@@ -67,8 +67,8 @@ class SafetyTest(StoreTest):
             time.sleep(chance.uniform(0, 0.0005 if kill % 2 else length))
             importer.kill()
             importer.communicate()
-            outcomes["while the file was half written"] += (
-                journal.exists() and self.store.read_bytes() not in (saved, finished))
+            outcomes["inside the commit"] += (
+                journal.exists() and self.store.read_bytes() != saved)
             state = self.state()
             self.assertTrue(state in (before, after), f"kill {kill} left a mixture")
             outcomes["before" if state == before else "after"] += 1
