@@ -1,6 +1,7 @@
 #include "actions/stored_backup.h"
 
 #include "actions/stored_edit.h"
+#include "base/text.h"
 #include "store/spell.h"
 #include "store/terms.h"
 #include "store/time.h"
@@ -23,6 +24,12 @@ GkgStatus gkg_backup_spell(const GkgStatement *statement, GkgBuffer *line,
   }
   gkg_buffer_add_text(line, ".\n");
   GKG_TRY(gkg_buffer_status(line, error));
+  // A literal may quote a file's name, and that need not be UTF-8.
+  size_t at = 0;
+  while ((at += gkg_utf8_valid_length(line->data + at, line->length - at)) <
+         line->length) {
+    line->data[at] = '?';
+  }
   sha256_update(hash, line->length, (const uint8_t *)line->data);
   return GKG_OK;
 }

@@ -273,6 +273,15 @@ class BackupTest(StoreTest):
         self.assertIn("Nothing new", self.gpukg("import", "gpu1.xml", "more.ttl",
                                                 "--store", "new.db").stdout)
 
+    def test_a_file_name_that_is_not_utf8_leaves_the_backup_usable(self):
+        self.add(1)
+        name = self.write(os.fsdecode(b"caf\xe9.xml"), report(1, MARCH + 1, cards=[0]))
+        self.gpukg("import", "--host", "gpu1", name, *STORE)
+        self.gpukg("restore", "-", "--store", "new.db",
+                   stdin=self.gpukg("backup", *STORE).stdout)
+        self.assertEqual(self.column("health", "--store", "new.db", *AT_MARCH),
+                         ["ok", "failed"])
+
     def test_only_a_whole_backup_goes_only_into_an_empty_store(self):
         backup = self.back_up()
         for text in (backup[:backup.rindex("\n", 0, -1) + 1],
