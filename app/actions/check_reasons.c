@@ -86,7 +86,11 @@ static const char *fill_wording(GkgLookup *lookup, GkgTerm node, GkgTerm about,
   GkgBuffer text = {0};
   while (wording && *wording) {
     const char *words = NULL;
-    if (take(&wording, "{needed}")) {
+    const size_t plain = strcspn(wording, "{");
+    if (plain) {
+      gkg_buffer_add(&text, wording, plain);
+      wording += plain;
+    } else if (take(&wording, "{needed}")) {
       add_amount(&text, needed, reason->found, false);
     } else if (take(&wording, "{needed:size}")) {
       add_amount(&text, needed, reason->found, true);

@@ -1,5 +1,7 @@
 #include "actions/lookup.h"
 
+#include "base/hash.h"
+
 GkgStatus gkg_lookup_finish(GkgLookup *lookup) {
   free(lookup->found.items);
   lookup->found = (GkgNumbers){0};
@@ -38,11 +40,17 @@ const char *gkg_lookup_keep(GkgLookup *lookup, GkgBuffer *buffer) {
 }
 
 GkgTerm gkg_lookup_term(GkgLookup *lookup, const char *iri) {
+  const size_t at = gkg_hash_number((uintptr_t)iri) % GKG_LOOKUP_MEMO;
+  if (lookup->iris[at].term && strcmp(lookup->iris[at].text, iri) == 0) {
+    return lookup->iris[at].term;
+  }
   GkgTerm term = GKG_ANY;
   if (lookup->status == GKG_OK) {
     lookup->status =
         gkg_graph_term(lookup->graph, gkg_node_iri(iri), &term, lookup->error);
   }
+  lookup->iris[at].text = gkg_graph_node(lookup->graph, term).text;
+  lookup->iris[at].term = term;
   return term;
 }
 
@@ -50,9 +58,15 @@ const char *gkg_lookup_name(GkgLookup *lookup, GkgTerm term) {
   if (!term) {
     return NULL;
   }
+  const size_t at = term % GKG_LOOKUP_MEMO;
+  if (lookup->copies[at].term == term) {
+    return lookup->copies[at].text;
+  }
   const GkgNode node = gkg_graph_node(lookup->graph, term);
   if (node.kind != GKG_BLANK) {
-    return copy(lookup, node.text, node.length);
+    lookup->copies[at].term = term;
+    lookup->copies[at].text = copy(lookup, node.text, node.length);
+    return lookup->copies[at].text;
   }
   GkgBuffer label = {0};
   gkg_buffer_printf(&label, "_:%s", node.text);

@@ -8,6 +8,8 @@
 
 #include <gkg/graph.h>
 
+enum { GKG_LOOKUP_MEMO = 256 };
+
 /// After the first failure `status` stays set and every answer is empty, so a
 /// caller checks once at the end. Answers live in `arena`. Properties are IRIs.
 typedef struct {
@@ -16,6 +18,12 @@ typedef struct {
   GkgError *error;
   GkgStatus status;
   GkgNumbers found; ///< Working room; gkg_lookup_finish releases it.
+  /// A fleet's devices are asked the same things and share many answers, so
+  /// recent IRIs and copies are remembered, by a hash of the address or term.
+  struct {
+    const char *text;
+    GkgTerm term;
+  } iris[GKG_LOOKUP_MEMO], copies[GKG_LOOKUP_MEMO];
 } GkgLookup;
 
 typedef struct {

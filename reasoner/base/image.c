@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,11 +74,22 @@ static void read_exactly(GkgImage *image, char *bytes, size_t size) {
   }
 }
 
+/// Faults in a chunk's pages with one call, which costs less than one by one.
+static void populate(char *chunk, size_t length) {
+#ifdef MADV_POPULATE_WRITE
+  const size_t before = (uintptr_t)chunk % (size_t)getpagesize();
+  if (length >= CHUNK / 4) {
+    madvise(chunk - before, before + length, MADV_POPULATE_WRITE);
+  }
+#endif
+}
+
 void gkg_image_bytes(GkgImage *image, void *bytes, size_t size) {
   for (size_t done = 0; done < size && image->status == GKG_OK; done += CHUNK) {
     char *chunk = (char *)bytes + done;
     const size_t length = size - done < CHUNK ? size - done : CHUNK;
     if (gkg_image_is_reading(image)) {
+      populate(chunk, length);
       read_exactly(image, chunk, length);
     } else if (fwrite(chunk, 1, length, image->out) != length) {
       fail_io(image);

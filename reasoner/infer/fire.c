@@ -41,7 +41,7 @@ bool gkg_clause_can_hold(const GkgEngine *engine, const GkgClause *clause) {
   for (size_t i = 0; i < clause->leaves.count; ++i) {
     const GkgLeaf *leaf = &clause->leaves.items[i];
     const GkgTerm predicate = leaf->atom.slots[1].term;
-    if (!leaf->premise || !predicate) {
+    if (!leaf->required || !predicate) {
       continue;
     }
     const GkgRelation *relation =

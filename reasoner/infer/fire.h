@@ -12,7 +12,8 @@ bool gkg_triple_is_valid(const GkgTerms *terms, GkgTriple triple);
 bool gkg_atom_bind(const GkgAtom *atom, GkgTriple triple, GkgTerm *row);
 void gkg_atom_unbind(const GkgAtom *atom, GkgTerm *row);
 
-/// False if a premise has no facts at all, so that planning would be wasted.
+/// False if a required leaf has no facts at all, so that planning would be
+/// wasted.
 bool gkg_clause_can_hold(const GkgEngine *engine, const GkgClause *clause);
 
 /// Sends every solution of the body to the run's sink.

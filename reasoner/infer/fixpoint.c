@@ -159,12 +159,12 @@ static GkgStatus start_clause(GkgEngine *engine, GkgClause *clause,
                            gkg_clause_solve(engine, clause, &firing.run));
 }
 
-/// Whether a premise matched nothing at the last commit, so that the clause had
-/// no solutions.
+/// Whether a required leaf matched nothing at the last commit, so that the
+/// clause had no solutions.
 static bool was_idle(const GkgStore *store, const GkgClause *clause) {
   for (size_t i = 0; i < clause->leaves.count; ++i) {
     const GkgLeaf *leaf = &clause->leaves.items[i];
-    if (leaf->premise && leaf->atom.slots[1].term) {
+    if (leaf->required && leaf->atom.slots[1].term) {
       const GkgRelation *relation = relation_at(store, leaf, 0);
       if (!relation || relation->committed == relation->gone) {
         return true;

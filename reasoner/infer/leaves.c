@@ -17,6 +17,7 @@ typedef struct {
   /// A change that binds one of these affects only solutions with that value.
   const bool *allowed;
   bool premise;
+  bool required;
   bool monotone;
   bool correlated; ///< Inside EXISTS, where outer variables are visible.
 } Place;
@@ -41,8 +42,9 @@ static GkgStatus add_triple(Finder *finder, const GkgPattern *pattern,
       seeds[slot.variable] = place.premise || place.allowed[slot.variable];
     }
   }
-  const GkgLeaf leaf = {pattern->atom, place.premise ? pattern : NULL,
-                        place.monotone, pattern->given_only, .seeds = seeds};
+  const GkgLeaf leaf = {pattern->atom,       place.premise ? pattern : NULL,
+                        place.required,      place.monotone,
+                        pattern->given_only, .seeds = seeds};
   return GKG_PUSH(finder->clause->leaves, finder->error, leaf);
 }
 
@@ -172,7 +174,10 @@ static GkgStatus find_in_select(Finder *finder, const GkgSelect *select,
         place.allowed[variable] && !select->projection[i].expr &&
         (!select->grouped || gkg_select_groups_by(select, variable));
   }
-  GKG_TRY(find(finder, select->where, (Place){allowed}));
+  // An aggregate without keys gives a row even when nothing matches.
+  const bool required =
+      place.required && (!select->grouped || select->key_count);
+  GKG_TRY(find(finder, select->where, (Place){allowed, .required = required}));
   return gkg_visit_select(&(GkgVisitor){NULL, find_unseeded, finder}, select);
 }
 
@@ -185,6 +190,7 @@ static GkgStatus find(Finder *finder, const GkgPattern *pattern, Place place) {
   case GKG_PATTERN_SELECT:
     return find_in_select(finder, pattern->select, place);
   case GKG_PATTERN_UNION:
+    place.required = false;
     for (size_t i = 0; i < pattern->count; ++i) {
       GKG_TRY(find(finder, pattern->children[i], place));
     }
@@ -203,5 +209,5 @@ GkgStatus gkg_clause_find_leaves(GkgClause *clause, GkgArena *arena,
     return GKG_OUT_OF_MEMORY(error);
   }
   memset(all, true, finder.width);
-  return find(&finder, clause->body, (Place){all, true, true});
+  return find(&finder, clause->body, (Place){all, true, true, true});
 }

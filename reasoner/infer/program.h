@@ -15,6 +15,7 @@ typedef struct {
   GkgAtom atom; ///< A slot with GKG_NO_VARIABLE and no term matches anything.
   /// The triple pattern, if every solution matches it. Then it is a premise.
   const GkgPattern *premise;
+  bool required;  ///< Without a match, the clause has no solution.
   bool monotone;  ///< More matches never mean fewer solutions.
   bool gap;       ///< Reads given facts only.
   bool recursive; ///< Reads what its own stratum derives.

@@ -34,11 +34,15 @@ bool gkg_index_reserve(GkgIndex *index);
 
 void gkg_index_free(GkgIndex *index);
 
-/// The slot that holds `key`, or the empty one where it belongs.
+/// The slot that holds `key`, or the empty one where it belongs. The first
+/// probe is the key itself, so that terms made together lie together, and
+/// visiting them in order stays in the cache. Later probes scatter, so runs do
+/// not merge.
 static inline GkgIndexSlot *gkg_index_slot(const GkgIndex *index, GkgTerm key) {
-  uint32_t at = (uint32_t)((key * 0x9e3779b97f4a7c15U) >> 32) & index->mask;
+  uint32_t at = key & index->mask;
   while (index->slots[at].key != key && index->slots[at].key) {
-    at = (at + 1) & index->mask;
+    at = (at + ((uint32_t)((key * 0x9e3779b97f4a7c15U) >> 32) | 1)) &
+         index->mask;
   }
   return &index->slots[at];
 }
