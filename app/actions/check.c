@@ -263,7 +263,7 @@ static void read_scores(GkgLookup *lookup, GkgReport *report,
 
 static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
                              GkgReport *report) {
-  const GkgFleet fleet = gkg_fleet_read(lookup);
+  const GkgFleet fleet = gkg_fleet_read(lookup, GKG_WITHOUT_STATE);
   report->workload = read_workload(lookup, job);
   report->verdict = gkg_verdict_read(lookup, job, GPU("jobVerdict"));
   report->reasons =

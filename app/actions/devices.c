@@ -1,7 +1,8 @@
 #include "actions/devices.h"
 
 int gkg_compare_names(const char *left, const char *right) {
-  return left && right ? strverscmp(left, right) : !left - !right;
+  return left && right && left != right ? strverscmp(left, right)
+                                        : !left - !right;
 }
 
 static const char *read_health(GkgLookup *lookup, GkgTerm device) {
@@ -49,10 +50,7 @@ static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
       .host = read_host(lookup, term),
       .name = read_name(lookup, term),
       .kind = kind && strcmp(kind, "unknown") != 0 ? kind : NULL,
-      .target = gkg_lookup_sole_text(lookup, term, GPU("compileTarget")),
-      .driver = gkg_lookup_sole_text(lookup, term, GPU("driverVersion")),
       .profile = gkg_lookup_sole_text(lookup, term, GPU("migProfile")),
-      .health = read_health(lookup, term),
       .card = gkg_lookup_name(lookup, card),
       .scheduling = gkg_lookup_text(lookup, term, GPU("schedulerState")),
       .partitioned =
@@ -61,16 +59,23 @@ static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
       .index =
           gkg_lookup_amount(lookup, card ? card : term, GPU("deviceIndex"), 0),
       .total_bytes = gkg_lookup_amount(lookup, term, GPU("leastCapacity"), 0),
-      .free_bytes = gkg_lookup_amount(lookup, term, GPU("leastFree"), 0),
       .usable_bytes = gkg_lookup_amount(lookup, term, GPU("usableMemory"), 0),
       .available_bytes =
           gkg_lookup_amount(lookup, term, GPU("availableMemory"), 0),
       .low_bytes = gkg_lookup_amount(lookup, term, GPU("memoryAtLeast"), 0),
       .high_bytes = gkg_lookup_amount(lookup, term, GPU("memoryAtMost"), 0),
-      .utilisation_percent =
-          gkg_lookup_amount(lookup, term, GPU("utilisation"), 0),
-      .faults = gkg_lookup_wordings(lookup, term, GPU("fault")),
   };
+}
+
+static void read_state(GkgLookup *lookup, GkgDevice *device) {
+  const GkgTerm term = device->term;
+  device->target = gkg_lookup_sole_text(lookup, term, GPU("compileTarget"));
+  device->driver = gkg_lookup_sole_text(lookup, term, GPU("driverVersion"));
+  device->health = read_health(lookup, term);
+  device->free_bytes = gkg_lookup_amount(lookup, term, GPU("leastFree"), 0);
+  device->utilisation_percent =
+      gkg_lookup_amount(lookup, term, GPU("utilisation"), 0);
+  device->faults = gkg_lookup_wordings(lookup, term, GPU("fault"));
 }
 
 static uint64_t position(const GkgDevice *device) {
@@ -95,7 +100,7 @@ static int compare_terms(const void *left, const void *right) {
   return gkg_compare_numbers(*(const GkgTerm *)left, *(const GkgTerm *)right);
 }
 
-GkgFleet gkg_fleet_read(GkgLookup *lookup) {
+GkgFleet gkg_fleet_read(GkgLookup *lookup, GkgFleetDetail detail) {
   const GkgTermList terms =
       gkg_lookup_subjects(lookup, GPU("deviceKind"), GKG_ANY);
   GkgFleet fleet = {gkg_lookup_array(lookup, terms.count, sizeof(GkgDevice))};
@@ -107,6 +112,9 @@ GkgFleet gkg_fleet_read(GkgLookup *lookup) {
     if (i == 0 || terms.items[i] != terms.items[i - 1]) {
       fleet.items[fleet.count++] = read_device(lookup, terms.items[i]);
     }
+  }
+  for (size_t i = 0; detail == GKG_WITH_STATE && i < fleet.count; ++i) {
+    read_state(lookup, &fleet.items[i]);
   }
   qsort(fleet.items, fleet.count, sizeof(GkgDevice), compare_devices);
   return fleet;

@@ -28,8 +28,12 @@ typedef struct {
   size_t count;
 } GkgFleet;
 
+/// A check has no use for a device's state: its target, driver, health, faults,
+/// free memory and utilisation.
+typedef enum { GKG_WITHOUT_STATE, GKG_WITH_STATE } GkgFleetDetail;
+
 /// Each device once, by host and then by index, with slices after their card.
-GkgFleet gkg_fleet_read(GkgLookup *lookup);
+GkgFleet gkg_fleet_read(GkgLookup *lookup, GkgFleetDetail detail);
 
 /// How to get facts about devices, for when there are none. May be NULL.
 const char *gkg_fleet_hint(GkgLookup *lookup);

@@ -5,7 +5,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_open_graph(call, error));
   GkgArena arena = {0};
   GkgLookup lookup = {call->graph, &arena, error};
-  const GkgFleet fleet = gkg_fleet_read(&lookup);
+  const GkgFleet fleet = gkg_fleet_read(&lookup, GKG_WITH_STATE);
   const char *hint = fleet.count ? NULL : gkg_fleet_hint(&lookup);
   GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {

@@ -141,9 +141,11 @@ GkgStatus gkg_program_connect(GkgEngine *engine, GkgError *error) {
   const size_t stride = sizeof(GkgEdge) / sizeof(uint32_t);
   return GKG_RESERVE(program->edges, 1) &&
                  gkg_index_build(&program->leaving, &program->edges.items->from,
-                                 stride, count, count) &&
+                                 stride, count, count,
+                                 gkg_program_node_count(program)) &&
                  gkg_index_build(&program->entering, &program->edges.items->to,
-                                 stride, count, count)
+                                 stride, count, count,
+                                 gkg_program_node_count(program))
              ? GKG_OK
              : GKG_OUT_OF_MEMORY(error);
 }

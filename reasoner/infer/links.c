@@ -87,7 +87,7 @@ static GkgStatus list_arcs(Settler *settler) {
   for (int end = FROM; end <= TO; ++end) {
     if (!GKG_RESERVE(settler->arcs, 1) ||
         !gkg_index_build(&settler->by_end[end], &settler->arcs.items->ends[end],
-                         sizeof(Arc) / sizeof(GkgTerm), count, count)) {
+                         sizeof(Arc) / sizeof(GkgTerm), count, count, count)) {
       return GKG_OUT_OF_MEMORY(settler->error);
     }
   }

@@ -67,7 +67,7 @@ static GkgStatus prepare(GkgLookup *lookup, GkgError *error) {
       keys[row] = key_of(lookup, cells_at(lookup, row));
     }
     const bool built =
-        keys && gkg_index_build(&lookup->index, keys, 1, height, height);
+        keys && gkg_index_build(&lookup->index, keys, 1, height, height, 0);
     free(keys);
     if (!built) {
       return GKG_OUT_OF_MEMORY(error);

@@ -1,7 +1,5 @@
 #include "store/image.h"
 
-#include "store/mint.h"
-
 /// The texts go in one block, each with its NUL, and the pointers are made
 /// again from the lengths.
 static void copy_texts(GkgImage *image, GkgTerms *terms) {
@@ -39,8 +37,7 @@ static void copy_terms(GkgImage *image, GkgTerms *terms) {
   terms->slots = gkg_image_array(image, terms->slots, terms->slot_count,
                                  terms->slot_count, sizeof *terms->slots);
   GKG_IMAGE_VALUE(image, terms->blanks_made);
-  gkg_image_tuples(image, &terms->mints->keys);
-  gkg_image_tuples(image, &terms->mints->results);
+  GKG_IMAGE_VECTOR(image, terms->mint_keys);
 }
 
 static void copy_index(GkgImage *image, GkgIndex *index, uint32_t count,

@@ -32,9 +32,13 @@ bool gkg_index_resize(GkgIndex *index, uint32_t capacity) {
 }
 
 bool gkg_index_build(GkgIndex *index, const GkgTerm *keys, size_t stride,
-                     uint32_t count, uint32_t capacity) {
-  *index = (GkgIndex){.slots = calloc(FIRST_SLOTS, sizeof *index->slots),
-                      .mask = FIRST_SLOTS - 1};
+                     uint32_t count, uint32_t capacity, uint32_t key_count) {
+  uint32_t mask = FIRST_SLOTS - 1;
+  while (mask / 2 < key_count) {
+    mask = mask * 2 + 1;
+  }
+  *index = (GkgIndex){.slots = calloc((size_t)mask + 1, sizeof *index->slots),
+                      .mask = mask};
   bool built = index->slots && gkg_index_resize(index, capacity);
   for (uint32_t row = 0; built && row < count; ++row) {
     built = gkg_index_reserve(index);

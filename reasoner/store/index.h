@@ -22,9 +22,10 @@ typedef struct {
 } GkgIndex;
 
 /// Indexes `count` rows whose keys lie `stride` terms apart, with room for
-/// `capacity` rows. False, and still not built, without memory.
+/// `capacity` rows and, at first, `key_count` keys. False, and still not built,
+/// without memory.
 bool gkg_index_build(GkgIndex *index, const GkgTerm *keys, size_t stride,
-                     uint32_t count, uint32_t capacity);
+                     uint32_t count, uint32_t capacity, uint32_t key_count);
 
 /// Makes room for `capacity` rows.
 bool gkg_index_resize(GkgIndex *index, uint32_t capacity);

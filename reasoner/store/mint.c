@@ -1,26 +1,22 @@
 #include "store/mint.h"
 
+#include <endian.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
 
 enum { HASH_BYTES = 16, LONGEST_NAME = 48 };
-
-static void hash_field(struct sha256_ctx *hash, const char *text,
-                       size_t length) {
-  const uint8_t prefix[] = {(uint8_t)(length >> 24), (uint8_t)(length >> 16),
-                            (uint8_t)(length >> 8), (uint8_t)length};
-  sha256_update(hash, sizeof prefix, prefix);
-  sha256_update(hash, length, (const uint8_t *)text);
-}
 
 static void hash_term(struct sha256_ctx *hash, const GkgTerms *terms,
                       GkgTerm term) {
   const GkgTermData *data = gkg_terms_data(terms, term);
   const GkgTermData *tag =
       gkg_terms_data(terms, data->language ? data->language : data->datatype);
+  const uint32_t lengths[] = {htobe32(data->length), htobe32(tag->length)};
   sha256_update(hash, 1, &data->kind);
-  hash_field(hash, data->text, data->length);
-  hash_field(hash, tag->text, tag->length);
+  sha256_update(hash, sizeof lengths[0], (const uint8_t *)&lengths[0]);
+  sha256_update(hash, data->length, (const uint8_t *)data->text);
+  sha256_update(hash, sizeof lengths[1], (const uint8_t *)&lengths[1]);
+  sha256_update(hash, tag->length, (const uint8_t *)tag->text);
 }
 
 static bool is_alphanumeric(char c) {
@@ -55,45 +51,29 @@ static GkgStatus make_iri(GkgTerms *terms, const GkgTerm *keys, size_t count,
 
 GkgStatus gkg_mint(GkgTerms *terms, const GkgTerm *keys, size_t count,
                    GkgTerm *minted, GkgError *error) {
-  GkgMints *mints = terms->mints;
-  GkgTerm padded[GKG_MINT_MAX_KEYS] = {0};
-  memcpy(padded, keys, count * sizeof *keys);
-  const uint32_t known = gkg_tuples_find(&mints->keys, padded);
-  if (known != GKG_NOT_FOUND) {
-    *minted = *gkg_tuples_at(&mints->results, known);
+  GkgNumbers *kept = &terms->mint_keys;
+  GKG_TRY(make_iri(terms, keys, count, minted, error));
+  int64_t *place = &terms->data.items[*minted].integer;
+  if (*place) {
     return GKG_OK;
   }
-  GKG_TRY(make_iri(terms, keys, count, minted, error));
-  GKG_TRY(gkg_tuples_reserve(&mints->keys, error));
-  GKG_TRY(gkg_tuples_add(&mints->results, minted, NULL, error));
-  return gkg_tuples_add(&mints->keys, padded, NULL, error);
+  if (!GKG_RESERVE(*kept, count + 1)) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  kept->items[kept->count++] = (uint32_t)count;
+  *place = (int64_t)kept->count;
+  memcpy(kept->items + kept->count, keys, count * sizeof *keys);
+  kept->count += count;
+  return GKG_OK;
 }
 
 size_t gkg_mint_keys(const GkgTerms *terms, GkgTerm term,
                      GkgTerm keys[GKG_MINT_MAX_KEYS]) {
-  const uint32_t known = gkg_tuples_find(&terms->mints->results, &term);
-  size_t count = 0;
-  if (known != GKG_NOT_FOUND) {
-    const GkgTerm *held = gkg_tuples_at(&terms->mints->keys, known);
-    for (; count < GKG_MINT_MAX_KEYS && held[count]; ++count) {
-      keys[count] = held[count];
-    }
+  const GkgTermData *data = gkg_terms_data(terms, term);
+  if (data->kind != GKG_IRI || !data->integer) {
+    return 0;
   }
-  return count;
-}
-
-GkgMints *gkg_mints_new(void) {
-  GkgMints *mints = malloc(sizeof *mints);
-  if (mints) {
-    *mints = (GkgMints){{.width = GKG_MINT_MAX_KEYS}, {.width = 1}};
-  }
-  return mints;
-}
-
-void gkg_mints_free(GkgMints *mints) {
-  if (mints) {
-    gkg_tuples_free(&mints->keys);
-    gkg_tuples_free(&mints->results);
-    free(mints);
-  }
+  const uint32_t *kept = terms->mint_keys.items + data->integer;
+  memcpy(keys, kept, kept[-1] * sizeof *keys);
+  return kept[-1];
 }

@@ -2,7 +2,6 @@
 #ifndef GKG_STORE_MINT_H
 #define GKG_STORE_MINT_H
 
-#include "base/tuples.h"
 #include "store/terms.h"
 
 /// The class counts as the first key.
@@ -19,15 +18,5 @@ GKG_NODISCARD GkgStatus gkg_mint(GkgTerms *terms, const GkgTerm *keys,
 /// if this table has not minted `term`.
 size_t gkg_mint_keys(const GkgTerms *terms, GkgTerm term,
                      GkgTerm keys[GKG_MINT_MAX_KEYS]);
-
-/// Keys and results correspond by position.
-typedef struct GkgMints {
-  GkgTuples keys;
-  GkgTuples results;
-} GkgMints;
-
-/// Returns an empty table, or NULL without memory.
-GkgMints *gkg_mints_new(void);
-void gkg_mints_free(GkgMints *mints);
 
 #endif

@@ -130,7 +130,7 @@ static GkgStatus scan_column(GkgQuads *quads, int which, const GkgQuad *pattern,
   if (!index->slots &&
       !gkg_index_build(index, (const GkgTerm *)quads->rows + which,
                        sizeof(GkgQuad) / sizeof(GkgTerm), quads->count,
-                       quads->capacity)) {
+                       quads->capacity, 0)) {
     return GKG_OUT_OF_MEMORY(error);
   }
   for (uint32_t row = gkg_index_first(index, column(pattern, which));

@@ -203,7 +203,8 @@ void gkg_relation_clear(GkgRelation *relation) {
 GkgStatus gkg_relation_build_index(GkgRelation *relation, int side,
                                    GkgError *error) {
   return gkg_index_build(&relation->index[side], &relation->rows->side[side], 2,
-                         relation->count, relation->capacity)
+                         relation->count, relation->capacity,
+                         gkg_relation_distinct(relation, side))
              ? GKG_OK
              : GKG_OUT_OF_MEMORY(error);
 }

@@ -1,7 +1,6 @@
 #include "store/terms.h"
 
 #include "base/hash.h"
-#include "store/mint.h"
 
 #include <inttypes.h>
 
@@ -259,10 +258,7 @@ static GkgStatus add_vocabulary(GkgTerms *terms, GkgError *error) {
 GkgTerms *gkg_terms_new(void) {
   GkgError error;
   GkgTerms *terms = calloc(1, sizeof *terms);
-  if (terms) {
-    terms->mints = gkg_mints_new();
-  }
-  if (!terms || !terms->mints || add_vocabulary(terms, &error) != GKG_OK) {
+  if (!terms || add_vocabulary(terms, &error) != GKG_OK) {
     gkg_terms_free(terms);
     return NULL;
   }
@@ -271,7 +267,7 @@ GkgTerms *gkg_terms_new(void) {
 
 void gkg_terms_free(GkgTerms *terms) {
   if (terms) {
-    gkg_mints_free(terms->mints);
+    free(terms->mint_keys.items);
     gkg_arena_free(&terms->text);
     free(terms->data.items);
     free(terms->slots);

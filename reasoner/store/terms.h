@@ -11,7 +11,8 @@
 
 typedef struct {
   const char *text; ///< NUL-terminated; never moves.
-  int64_t integer;  ///< The value, when `is_integer`.
+  /// The value, when `is_integer`. For a minted IRI, where its keys start.
+  int64_t integer;
   uint32_t length;
   /// Literals only. A plain string has xsd:string, a tagged one rdf:langString.
   GkgTerm datatype;
@@ -25,7 +26,7 @@ typedef struct {
   GkgArena text;
   uint64_t *slots; ///< Hash above, term below.
   size_t slot_count;
-  struct GkgMints *mints;
+  GkgNumbers mint_keys; ///< For each minted IRI, how many keys, and the keys.
   uint64_t blanks_made;
 } GkgTerms;
 
