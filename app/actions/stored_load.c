@@ -36,10 +36,17 @@ static Entries entries_of(const GkgBuffer *list) {
 /// Takes those of `host` off the front of `rest`.
 static Entries take_host(Entries *rest, const char *host) {
   const char *start = rest->start;
-  while (rest->start < rest->end && strcmp(rest->start, host) == 0) {
+  while (start && rest->start < rest->end && strcmp(rest->start, host) == 0) {
     rest->start = after(rest->start);
   }
   return (Entries){start, rest->start};
+}
+
+/// NULL when both are used up.
+static const char *first_host(Entries left, Entries right) {
+  const char *one = left.start < left.end ? left.start : NULL;
+  const char *other = right.start < right.end ? right.start : NULL;
+  return !other || (one && strcmp(one, other) < 0) ? one : other;
 }
 
 static bool has_source(Entries entries, const char *iri) {
@@ -104,11 +111,7 @@ static GkgStatus fetch(Loading *loading, GkgDatabase *database,
   GKG_TRY(gkg_database_list(database, list_source, &loading->current, error));
   Entries old = entries_of(&loading->cached);
   Entries now = entries_of(&loading->current);
-  while (old.start < old.end || now.start < now.end) {
-    const bool old_first =
-        now.start == now.end ||
-        (old.start < old.end && strcmp(old.start, now.start) < 0);
-    const char *host = old_first ? old.start : now.start;
+  for (const char *host; (host = first_host(old, now));) {
     GKG_TRY(fetch_host(loading, database, host, take_host(&old, host),
                        take_host(&now, host), error));
   }

@@ -120,8 +120,8 @@ static GkgStatus store_report(Restoration *state, GkgError *error) {
   return gkg_edit_put(&state->edit, &state->report, error);
 }
 
-/// Where the text of `property` goes, or NULL.
-static const char **text_place(Restoration *state, GkgNode property) {
+/// Keeps `text` if `property` is one whose value is a name.
+static bool take_name(Restoration *state, GkgNode property, const char *text) {
   const struct {
     const char *property;
     const char **place;
@@ -134,15 +134,17 @@ static const char **text_place(Restoration *state, GkgNode property) {
                 {GKG_BACKUP("lines"), &state->lines}};
   for (size_t i = 0; i < GKG_COUNT(places); ++i) {
     if (is(property, places[i].property)) {
-      return places[i].place;
+      *places[i].place = text;
+      return true;
     }
   }
   for (size_t i = 0; i < GKG_EVENT_FIELDS; ++i) {
     if (is(property, gkg_backup_event_fields[i])) {
-      return &state->event.fields[i];
+      state->event.fields[i] = text;
+      return true;
     }
   }
-  return NULL;
+  return false;
 }
 
 /// A time ends the description of a report or of a change.
@@ -167,15 +169,13 @@ static GkgStatus finish_description(Restoration *state, bool is_report,
 
 static GkgStatus take_description(Restoration *state, GkgNode property,
                                   char *text, GkgError *error) {
-  const char **place = text_place(state, property);
   const bool is_report = is(property, GKG_BACKUP("reportTime"));
   int64_t time = 0;
   if (is(property, GKG_BACKUP("originFile"))) {
     state->origin.call = NULL;
   }
-  if (place) {
+  if (take_name(state, property, text)) {
     decode(text, '%');
-    *place = text;
   } else if (is(property, GKG_BACKUP("listsAll"))) {
     state->head.lists_all = text[0] == '1';
   } else if (is(property, GKG_BACKUP("timed"))) {
