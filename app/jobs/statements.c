@@ -76,6 +76,38 @@ static GkgStatus find_workload(GkgJob *job, GkgError *error) {
   return GKG_OK;
 }
 
+static bool has_type(const GkgJob *job, GkgNode node) {
+  for (size_t i = 0; i < job->file.statements.count; ++i) {
+    const GkgStatement *other = &job->file.statements.items[i];
+    if (is_iri(other->predicate, GKG_NS_RDF "type") &&
+        other->subject.kind == node.kind &&
+        strcmp(other->subject.text, node.text) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// An option on a subject of no class was meant for the job.
+static GkgStatus check_subject(const GkgJob *job, const GkgStatement *statement,
+                               GkgError *error) {
+  size_t i = 0;
+  while (i < GKG_JOB_OPTION_COUNT &&
+         !is_iri(statement->predicate, gkg_job_option_table[i].property)) {
+    ++i;
+  }
+  if (i == GKG_JOB_OPTION_COUNT ||
+      gkg_job_is_workload(job, statement->subject) ||
+      has_type(job, statement->subject)) {
+    return GKG_OK;
+  }
+  gkg_error_set(error, GKG_BAD_INPUT,
+                "gpu:%s is stated of something other than the job",
+                local_name(statement->predicate.text));
+  gkg_error_help(error, "give it the subject that is a gpu:GPUWorkload");
+  return refused_at(job, statement->line, error);
+}
+
 /// Sets `*option` to GKG_JOB_OPTION_COUNT for a property that gives none.
 static GkgStatus find_option(const GkgJob *job, const GkgStatement *statement,
                              GkgJobOptionId *option, GkgError *error) {
@@ -156,6 +188,9 @@ static GkgStatus read_setting(GkgJob *job, const GkgStatement *statement,
 
 GkgStatus gkg_job_read_statements(GkgJob *job, GkgError *error) {
   GKG_TRY(find_workload(job, error));
+  for (size_t i = 0; i < job->file.statements.count; ++i) {
+    GKG_TRY(check_subject(job, &job->file.statements.items[i], error));
+  }
   size_t kept = 0;
   for (size_t i = 0; i < job->file.statements.count; ++i) {
     const GkgStatement statement = job->file.statements.items[i];

@@ -64,8 +64,12 @@ static bool scale_whole(const char *whole, size_t length, uint64_t unit,
 static GkgStatus refuse(const char *text, bool is_number, GkgError *error) {
   if (is_number) {
     gkg_error_set(error, GKG_BAD_INPUT, "the size \"%s\" has no unit", text);
-    gkg_error_help(error, "write one, as in %.24sGiB, %.24sMiB or %.24sB", text,
-                   text, text);
+    if (strcspn(text, ".") > 7) { // Only bytes run to so many digits.
+      gkg_error_help(error, "write one, as in %.24sB", text);
+    } else {
+      gkg_error_help(error, "write one, as in %.24sGiB, %.24sMiB or %.24sB",
+                     text, text, text);
+    }
   } else {
     gkg_error_set(error, GKG_BAD_INPUT, "\"%.80s\" is not a size", text);
     gkg_error_help(error,

@@ -126,6 +126,9 @@ class JobTest(test_check.CheckTest):
         start = PREFIXES.replace("\n", " ") + "ex:job a gpu:GPUWorkload ;\n"
         self.bad("j.ttl", start + "gpu:requiredMemroy 1 .", "j.ttl:2",
                  "did you mean gpu:requiredMemory?")
+        self.bad("j.ttl", start + ". ex:jbo gpu:gpuCount 3 .", "j.ttl:2",
+                 "gpu:gpuCount is stated of something other than the job")
+        self.bad("j.json", '{"memory": 25769803776}', "as in 25769803776B\n")
         self.bad("j.ttl", start + "gpu:gpuCount 1, 2 .", "twice")
         self.bad("j.ttl", start + "gpu:requiredMemory -1 .", "is not a size")
         self.bad("j.ttl", start + 'gpu:requiredMemory "24" .', "has no unit")
