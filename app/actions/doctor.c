@@ -10,7 +10,8 @@
 static const char symptoms_query[] = PREFIXES
     "SELECT ?check ?name ?title (EXISTS { ?check a gpu:CoherenceCheck } AS ?c)"
     "  ?symptom ?query (COALESCE(?message, \"{1}\") AS ?m) ?advice"
-    "  (EXISTS { ?symptom sh:severity sh:Warning } AS ?w) {"
+    "  (EXISTS { ?symptom sh:severity sh:Warning } AS ?w)"
+    "  (EXISTS { ?symptom a gpu:IgnoredInput } AS ?i) {"
     "  ?symptom gpu:symptomOf ?check ."
     "  OPTIONAL { ?symptom sh:select ?query }"
     "  OPTIONAL { ?symptom sh:message ?message }"
@@ -24,12 +25,14 @@ static const char symptoms_query[] = PREFIXES
 
 typedef struct {
   GkgTerm check, name, title, coherence, node, query, message, advice, warns;
+  GkgTerm ignored_input;
 } Symptom;
 
 typedef struct {
   GkgGraph *graph;
   GkgDiagnosis *diagnosis;
   GkgError *error;
+  GkgExamination scope;
   GkgTerm display_name;
   GKG_VECTOR(Symptom) symptoms;
   const Symptom *running;
@@ -48,7 +51,11 @@ static GkgStatus keep_symptom(void *context, const GkgTerm *row, size_t count) {
   (void)count;
   Doctor *doctor = context;
   const Symptom symptom = {row[0], row[1], row[2], row[3], row[4],
-                           row[5], row[6], row[7], row[8]};
+                           row[5], row[6], row[7], row[8], row[9]};
+  if (doctor->scope == GKG_EXAMINE_IGNORED &&
+      !is_true(doctor, symptom.ignored_input)) {
+    return GKG_OK;
+  }
   return GKG_PUSH(doctor->symptoms, doctor->error, symptom);
 }
 
@@ -183,10 +190,10 @@ static GkgStatus examine(Doctor *doctor) {
   return GKG_OK;
 }
 
-GkgStatus gkg_doctor_examine(GkgGraph *graph, GkgDiagnosis *diagnosis,
-                             GkgError *error) {
+GkgStatus gkg_doctor_examine(GkgGraph *graph, GkgExamination scope,
+                             GkgDiagnosis *diagnosis, GkgError *error) {
   *diagnosis = (GkgDiagnosis){0};
-  Doctor doctor = {graph, diagnosis, error};
+  Doctor doctor = {graph, diagnosis, error, scope};
   const GkgStatus status = examine(&doctor);
   free(doctor.symptoms.items);
   gkg_buffer_free(&doctor.line);

@@ -31,8 +31,14 @@ typedef struct {
   GkgArena text;
 } GkgDiagnosis;
 
+typedef enum {
+  GKG_EXAMINE_ALL,
+  GKG_EXAMINE_IGNORED, ///< Only for input that no verdict takes into account.
+} GkgExamination;
+
 /// Fills `diagnosis`, which the caller frees, after a failure too.
 GKG_NODISCARD GkgStatus gkg_doctor_examine(GkgGraph *graph,
+                                           GkgExamination scope,
                                            GkgDiagnosis *diagnosis,
                                            GkgError *error);
 

@@ -1,4 +1,5 @@
 #include "report/check.h"
+#include "cli/ignored.h"
 #include "cli/job.h"
 #include "cli/sources.h"
 
@@ -66,6 +67,7 @@ static GkgStatus check(GkgCall *call, GkgJob **job, GkgReport **report,
   GKG_TRY(gkg_check_and_keep(
       call->graph, *job, json && !summary ? GKG_SCORE_ALL : GKG_SCORE_PLACED,
       report, error));
+  GKG_TRY(gkg_call_note_ignored(call, error));
   call->exit_code = (int)gkg_report_verdict(*report);
   if (json) {
     return gkg_report_write_json(*report, summary, stdout, error);

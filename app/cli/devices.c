@@ -1,8 +1,10 @@
 #include "report/devices.h"
+#include "cli/ignored.h"
 #include "cli/sources.h"
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_open_graph(call, error));
+  GKG_TRY(gkg_call_note_ignored(call, error));
   GkgArena arena = {0};
   GkgLookup lookup = {call->graph, &arena, error};
   const GkgFleet fleet = gkg_fleet_read(&lookup, GKG_WITH_STATE);

@@ -1,4 +1,5 @@
 #include "report/doctor.h"
+#include "cli/ignored.h"
 #include "cli/sources.h"
 
 static GkgStatus show(const GkgCall *call, const GkgDiagnosis *diagnosis,
@@ -13,8 +14,10 @@ static GkgStatus show(const GkgCall *call, const GkgDiagnosis *diagnosis,
 static GkgStatus run(GkgCall *call, GkgError *error) {
   call->blocks_reported = true;
   GKG_TRY(gkg_call_open_graph(call, error));
+  GKG_TRY(gkg_call_note_rule_terms(call, error));
   GkgDiagnosis diagnosis;
-  GkgStatus status = gkg_doctor_examine(call->graph, &diagnosis, error);
+  GkgStatus status =
+      gkg_doctor_examine(call->graph, GKG_EXAMINE_ALL, &diagnosis, error);
   if (status == GKG_OK) {
     call->exit_code = diagnosis.errors > 0;
     status = show(call, &diagnosis, error);

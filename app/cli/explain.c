@@ -1,4 +1,5 @@
 #include "cli/facts.h"
+#include "cli/ignored.h"
 #include "cli/values.h"
 #include "report/proof.h"
 
@@ -10,6 +11,8 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 1), error));
   GKG_TRY(gkg_graph_parse_triple(call->graph, call->operands.items[0], &pattern,
                                  error));
+  GKG_TRY(
+      gkg_call_note_terms(call, call->operands.items[0], "the fact", error));
   GKG_TRY(gkg_graph_explain(call->graph, pattern, &proof, error));
   const GkgStep *root = gkg_proof_root(proof);
   call->exit_code = gkg_step_holds(root) ? 0 : 1;

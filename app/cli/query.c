@@ -1,5 +1,6 @@
 #include "actions/path.h"
 #include "cli/facts.h"
+#include "cli/ignored.h"
 #include "cli/values.h"
 #include "common/nearest.h"
 #include "report/table.h"
@@ -148,6 +149,7 @@ static GkgStatus answer(GkgCall *call, Query *query, GkgError *error) {
     return GKG_OK;
   }
   GKG_TRY(gkg_call_open_with_job(call, query->job, error));
+  GKG_TRY(gkg_call_note_terms(call, request->text, "the query", error));
   request->syntax_only = false;
   request->plan_only = gkg_call_has(call, "plan");
   return gkg_graph_query(call->graph, request, stdout, error);

@@ -36,6 +36,7 @@ ERRORS = {
     "failed-unmatched-device": (
         "failed", "ex:e gpu:setAsideAs gpu:OnlyMentioned ; gpu:lost true .",
         "matches no known device"),
+    "quoted-capability": ("input", 'ex:d gpu:lacks "fp8" .', "is text"),
     "mixed-core": (
         "cores", "ex:x a gpu:GPUCore ; ex:p 1 . "
         + rule("?x a gpu:CPUCore", "?x ex:p 1"), "both a GPU core"),
@@ -133,6 +134,13 @@ WARNINGS = {
         "gpu:launchedFor ex:job .", "no kernel time"),
     "undated-reading": (
         "provenance", OTHER + "; gpu:temperature 40 .", "age is unknown"),
+    "untyped-device": (
+        "input", "ex:dd gpu:health gpu:Failed .", "not a known device"),
+    "stray-policy": ("input", 'ex:nn gpu:ruledOut "x" .', "has no effect"),
+    "stray-allocation": (
+        "input", "ex:d gpu:allocatedTo ex:job .", "holds nothing"),
+    "unknown-rule": (
+        "input", "rule:nonesuch sh:deactivated true .", "no such rule"),
     "unknown-term": ("input", "ex:d gpu:utilization 5 .", "gpu:utilization"),
     "missing-cards": ("failed", "ex:n gpu:attachedGPUs 2 .", "describes 1"),
     "degraded-device": (
