@@ -141,6 +141,8 @@ WARNINGS = {
         "input", "ex:d gpu:allocatedTo ex:job .", "holds nothing"),
     "unknown-rule": (
         "input", "rule:nonesuch sh:deactivated true .", "no such rule"),
+    "shared-host-name": (
+        "conflicts", 'ex:m gpu:hostName "n" .', "count as two hosts"),
     "unknown-term": ("input", "ex:d gpu:utilization 5 .", "gpu:utilization"),
     "missing-cards": ("failed", "ex:n gpu:attachedGPUs 2 .", "describes 1"),
     "degraded-device": (

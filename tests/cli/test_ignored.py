@@ -25,6 +25,16 @@ class IgnoredTest(CliTest):
                      "<http://w3id.org/gpukg/gpu#lost>", "ash0", "ahs"]:
             self.assertIn(text, notes)
 
+    def test_the_health_of_a_host_is_no_device_state(self):
+        self.assertIn("gpu:ruledOut takes a whole host",
+                      self.notes("ex:ash gpu:health gpu:Failed ."))
+
+    def test_a_compute_mode_that_is_no_text_is_a_missing_fact(self):
+        fleet = self.turtle(
+            "f.ttl", "ex:d a gpu:GPUDevice ; gpu:computeMode gpu:Prohibited .")
+        done = self.gpukg("check", "--data", fleet, status=3)
+        self.assertIn("gpu:computeMode cannot be read", done.stdout)
+
     def test_many_notes_are_cut(self):
         notes = self.notes("".join(f"ex:x{i} gpu:lost true ."
                                    for i in range(8)), command="devices")
