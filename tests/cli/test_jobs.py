@@ -39,6 +39,7 @@ WORKLOAD = {
     "gpus": 2, "nodes": 2, "memory_bytes": 1610612736, "strict": False,
     "needs": ["fp64", "cl_khr_fp16"], "buffer_bytes": 10**9, "work_group": 256,
     "local_memory_bytes": 49152, "allow_cpu": True,
+    "cuda": None, "archs": [], "libraries": [],
     "classes": ["MultiGPUComputing", "DistributedGPUComputing", "GPUTraining"]}
 
 
