@@ -1,5 +1,6 @@
 #include "base/image.h"
 
+#include "base/block.h"
 #include "base/hash.h"
 
 #include <errno.h>
@@ -8,8 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/// Small enough to be checksummed while it is still in the cache.
-enum { CHUNK = 1 << 17, LANES = 4 };
+enum { LANES = 4 };
 
 bool gkg_image_expect(GkgImage *image, bool holds) {
   if (!holds && image->status == GKG_OK) {
@@ -47,62 +47,68 @@ static void add_to_checksum(GkgImage *image, const char *bytes, size_t size) {
       bytes, size, gkg_hash_bytes((const char *)lanes, sizeof lanes, 0));
 }
 
-static void read_exactly(GkgImage *image, char *bytes, size_t size) {
-  while (size && gkg_image_expect(image, size <= image->unread)) {
-    if (image->consumed == image->buffered) {
-      const bool direct = size >= sizeof image->buffer;
-      const ssize_t got = read(image->in, direct ? bytes : image->buffer,
-                               direct ? size : sizeof image->buffer);
-      if (got < 0 && errno != EINTR) {
-        fail_io(image);
-      }
-      const size_t length = got > 0 ? (size_t)got : 0;
-      gkg_image_expect(image, got != 0);
-      image->consumed = 0;
-      image->buffered = direct ? 0 : length;
-      bytes += direct ? length : 0;
-      size -= direct ? length : 0;
-      image->unread -= direct ? length : 0;
-    }
-    const size_t held = image->buffered - image->consumed;
-    const size_t taken = held < size ? held : size;
-    memcpy(bytes, image->buffer + image->consumed, taken);
-    image->consumed += taken;
-    image->unread -= taken;
-    bytes += taken;
-    size -= taken;
-  }
+static size_t unread(const GkgImage *image) {
+  return image->input.size - image->position;
 }
 
-/// Faults in a chunk's pages with one call, which costs less than one by one.
-static void populate(char *chunk, size_t length) {
-#ifdef MADV_POPULATE_WRITE
-  const size_t before = (uintptr_t)chunk % (size_t)getpagesize();
-  if (length >= CHUNK / 4) {
-    madvise(chunk - before, before + length, MADV_POPULATE_WRITE);
+/// Writes `bytes`, or passes over as many of the input. Returns where they lie,
+/// or NULL after a failure.
+static void *transfer(GkgImage *image, void *bytes, size_t size) {
+  if (!gkg_image_expect(image, image->out || size <= unread(image))) {
+    return NULL;
   }
-#endif
+  if (gkg_image_is_reading(image)) {
+    bytes = image->input.bytes + image->position;
+  } else if (size && fwrite(bytes, 1, size, image->out) != size) {
+    fail_io(image);
+    return NULL;
+  }
+  if (size) {
+    add_to_checksum(image, bytes, size);
+  }
+  image->position += size;
+  return bytes;
+}
+
+/// Leaves room whose contents do not matter.
+static void skip(GkgImage *image, size_t size) {
+  if (!size || !gkg_image_expect(image, image->out || size <= unread(image))) {
+    return;
+  }
+  if (image->out && fseeko(image->out, (off_t)size, SEEK_CUR) != 0) {
+    fail_io(image);
+  }
+  image->position += size;
 }
 
 void gkg_image_bytes(GkgImage *image, void *bytes, size_t size) {
-  for (size_t done = 0; done < size && image->status == GKG_OK; done += CHUNK) {
-    char *chunk = (char *)bytes + done;
-    const size_t length = size - done < CHUNK ? size - done : CHUNK;
-    if (gkg_image_is_reading(image)) {
-      populate(chunk, length);
-      read_exactly(image, chunk, length);
-    } else if (fwrite(chunk, 1, length, image->out) != length) {
-      fail_io(image);
-    }
-    if (image->status == GKG_OK) {
-      add_to_checksum(image, chunk, length);
-    }
+  const void *found = transfer(image, bytes, size);
+  if (found && size && gkg_image_is_reading(image)) {
+    memcpy(bytes, found, size);
   }
+}
+
+void *gkg_image_block(GkgImage *image, void *block, size_t count,
+                      size_t capacity, size_t size) {
+  const GkgBlockHeader expected = {capacity * size, true};
+  GkgBlockHeader header = expected;
+  skip(image, (0 - image->position) % sizeof header);
+  GKG_IMAGE_VALUE(image, header);
+  gkg_image_expect(image, header.size == expected.size &&
+                              header.mapped == expected.mapped &&
+                              count <= capacity && capacity <= SIZE_MAX / size);
+  void *found = transfer(image, block, count * size);
+  skip(image, (capacity - count) * size);
+  if (!gkg_image_is_reading(image)) {
+    return block;
+  }
+  gkg_block_free(block);
+  return found;
 }
 
 size_t gkg_image_count(GkgImage *image, size_t count) {
   GKG_IMAGE_VALUE(image, count);
-  return gkg_image_expect(image, image->out || count <= image->unread) ? count
+  return gkg_image_expect(image, image->out || count <= unread(image)) ? count
                                                                        : 0;
 }
 
@@ -112,7 +118,7 @@ void *gkg_image_array(GkgImage *image, void *items, size_t count,
     free(items);
     items = NULL;
     if (gkg_image_expect(image, count <= capacity &&
-                                    count <= image->unread / size &&
+                                    count <= unread(image) / size &&
                                     capacity <= UINT32_MAX)) {
       items = malloc(capacity * size + 1);
       gkg_image_need(image, items != NULL);
@@ -147,6 +153,12 @@ GkgStatus gkg_image_verify(GkgImage *image) {
   return image->status;
 }
 
+void gkg_mapping_free(GkgMapping mapping) {
+  if (mapping.bytes) {
+    munmap(mapping.bytes, mapping.size);
+  }
+}
+
 /// Hashes the notes, and so the build id, of the object that holds this code.
 static int hash_build_id(struct dl_phdr_info *object, size_t size, void *hash) {
   (void)size;
@@ -169,14 +181,21 @@ static int hash_build_id(struct dl_phdr_info *object, size_t size, void *hash) {
 }
 
 void gkg_image_start(GkgImage *image, FILE *out, int in, GkgError *error) {
-  *image = (GkgImage){.out = out, .in = in, .error = error};
+  *image = (GkgImage){.out = out, .error = error};
+  const off_t position = out ? ftello(out) : lseek(in, 0, SEEK_CUR);
   struct stat about;
-  const off_t position = out ? 0 : lseek(in, 0, SEEK_CUR);
-  if (!out && (position < 0 || fstat(in, &about) != 0)) {
+  if (position < 0 || (!out && fstat(in, &about) != 0)) {
     fail_io(image);
-  } else if (!out && about.st_size > position) {
-    image->unread = (uint64_t)(about.st_size - position);
+    return;
   }
+  if (!out && gkg_image_expect(image, about.st_size > position)) {
+    const size_t size = (size_t)about.st_size;
+    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, in, 0);
+    if (gkg_image_need(image, bytes != MAP_FAILED)) {
+      image->input = (GkgMapping){bytes, size};
+    }
+  }
+  image->position = image->status == GKG_OK ? (size_t)position : 0;
   uint64_t build = gkg_hash_bytes(GKG_VERSION, sizeof GKG_VERSION, 0);
   dl_iterate_phdr(hash_build_id, &build);
   uint64_t stored = build;

@@ -10,19 +10,27 @@
 #include "base/tuples.h"
 #include "base/vector.h"
 
+/// A whole file in memory. Writing to it changes only this process's view.
+typedef struct {
+  char *bytes;
+  size_t size;
+} GkgMapping;
+
+/// `mapping` may be {0}.
+void gkg_mapping_free(GkgMapping mapping);
+
 /// After the first failure `status` stays set and nothing more is copied.
 typedef struct {
   FILE *out; ///< NULL when reading.
-  int in;
-  uint64_t unread; ///< Bytes left in the file.
+  GkgMapping input;
+  size_t position; ///< In the file.
   uint64_t checksum;
   GkgStatus status;
   GkgError *error;
-  size_t buffered, consumed;
-  char buffer[4096];
 } GkgImage;
 
-/// Starts writing to `out`, or if that is NULL reading from `in`.
+/// Starts writing to `out`, or if that is NULL reading from `in`. The caller
+/// then owns `input`, which must outlast the blocks that it reads.
 void gkg_image_start(GkgImage *image, FILE *out, int in, GkgError *error);
 
 static inline bool gkg_image_is_reading(const GkgImage *image) {
@@ -41,6 +49,10 @@ size_t gkg_image_count(GkgImage *image, size_t count);
 /// Copies `count` items. Reading frees `items` and returns a new array with
 /// room for `capacity`, or NULL after a failure.
 GKG_NODISCARD void *gkg_image_array(GkgImage *image, void *items, size_t count,
+                                    size_t capacity, size_t size);
+
+/// As gkg_image_array, for a block. Reading copies nothing.
+GKG_NODISCARD void *gkg_image_block(GkgImage *image, void *block, size_t count,
                                     size_t capacity, size_t size);
 
 /// For a GKG_VECTOR whose items hold no pointers.

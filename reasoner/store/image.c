@@ -8,33 +8,36 @@ static void copy_texts(GkgImage *image, GkgTerms *terms) {
   for (size_t i = 0; i < terms->data.count && image->status == GKG_OK; ++i) {
     size += data[i].length + (size_t)1;
   }
-  const bool reading = gkg_image_is_reading(image);
-  GkgArena scratch = {0};
-  char *block =
-      gkg_image_expect(image, !reading || size <= image->unread)
-          ? gkg_arena_array(reading ? &terms->text : &scratch, size, 1)
-          : NULL;
-  if (!gkg_image_need(image, block != NULL) || !block) {
+  if (gkg_image_is_reading(image)) {
+    const char *at = gkg_image_block(image, NULL, size, size, 1);
+    for (size_t i = 0; at && i < terms->data.count; ++i) {
+      data[i].text = at;
+      at += data[i].length + (size_t)1;
+    }
     return;
   }
-  char *at = block;
+  GkgBuffer texts = {0};
   for (size_t i = 0; i < terms->data.count; ++i) {
-    if (reading) {
-      data[i].text = at;
-    } else {
-      memcpy(at, data[i].text, data[i].length);
-    }
-    at += data[i].length + (size_t)1;
+    gkg_buffer_add(&texts, data[i].text, data[i].length + (size_t)1);
   }
-  gkg_image_bytes(image, block, size);
-  gkg_arena_free(&scratch);
+  gkg_image_need(image, !texts.failed);
+  texts.data = gkg_image_block(image, texts.data, size, size, 1);
+  gkg_buffer_free(&texts);
 }
 
 static void copy_terms(GkgImage *image, GkgTerms *terms) {
-  GKG_IMAGE_VECTOR(image, terms->data);
+  // With room to spare, so that the first new term does not move them all.
+  const size_t count = gkg_image_count(image, terms->data.count);
+  terms->data.items = gkg_image_array(image, terms->data.items, count,
+                                      count * 2, sizeof *terms->data.items);
+  if (gkg_image_is_reading(image)) {
+    terms->image = image->input;
+    terms->data.count = terms->data.items ? count : 0;
+    terms->data.capacity = terms->data.count * 2;
+  }
   copy_texts(image, terms);
   GKG_IMAGE_VALUE(image, terms->slot_count);
-  terms->slots = gkg_image_array(image, terms->slots, terms->slot_count,
+  terms->slots = gkg_image_block(image, terms->slots, terms->slot_count,
                                  terms->slot_count, sizeof *terms->slots);
   GKG_IMAGE_VALUE(image, terms->blanks_made);
   GKG_IMAGE_VECTOR(image, terms->mint_keys);
@@ -46,9 +49,9 @@ static void copy_index(GkgImage *image, GkgIndex *index, uint32_t count,
   GKG_IMAGE_VALUE(image, index->key_count);
   if (index->mask) {
     const size_t slots = (size_t)index->mask + 1;
-    index->slots = gkg_image_array(image, index->slots, slots, slots,
+    index->slots = gkg_image_block(image, index->slots, slots, slots,
                                    sizeof *index->slots);
-    index->older = gkg_image_array(image, index->older, count,
+    index->older = gkg_image_block(image, index->older, count,
                                    (size_t)capacity + 1, sizeof *index->older);
   }
 }
@@ -62,11 +65,11 @@ static void copy_relation(GkgImage *image, GkgRelation *relation) {
   GKG_IMAGE_VALUE(image, relation->estimate);
   const uint32_t count = relation->committed = relation->count;
   const size_t slots = (size_t)relation->mask + 1;
-  relation->rows = gkg_image_array(image, relation->rows, count,
+  relation->rows = gkg_image_block(image, relation->rows, count,
                                    relation->capacity, sizeof *relation->rows);
   relation->flags =
-      gkg_image_array(image, relation->flags, count, relation->capacity, 1);
-  relation->slots = gkg_image_array(image, relation->slots, slots, slots,
+      gkg_image_block(image, relation->flags, count, relation->capacity, 1);
+  relation->slots = gkg_image_block(image, relation->slots, slots, slots,
                                     sizeof *relation->slots);
   for (int side = GKG_SUBJECT; side <= GKG_OBJECT; ++side) {
     copy_index(image, &relation->index[side], count, relation->capacity);
@@ -78,11 +81,11 @@ static void copy_quads(GkgImage *image, GkgQuads *quads) {
   GKG_IMAGE_VALUE(image, quads->gone_count);
   GKG_IMAGE_VALUE(image, quads->capacity);
   const size_t capacity = quads->capacity;
-  quads->rows = gkg_image_array(image, quads->rows, quads->count, capacity,
+  quads->rows = gkg_image_block(image, quads->rows, quads->count, capacity,
                                 sizeof *quads->rows);
-  quads->gone = gkg_image_array(image, quads->gone, capacity, capacity,
+  quads->gone = gkg_image_block(image, quads->gone, capacity, capacity,
                                 sizeof *quads->gone);
-  quads->slots = gkg_image_array(image, quads->slots, capacity * 2,
+  quads->slots = gkg_image_block(image, quads->slots, capacity * 2,
                                  capacity * 2, sizeof *quads->slots);
   for (size_t i = 0; i < GKG_COUNT(quads->index); ++i) {
     copy_index(image, &quads->index[i], quads->count, quads->capacity);

@@ -5,7 +5,8 @@
 #include "base/image.h"
 #include "store/store.h"
 
-/// Copies a committed store and its terms. Reading takes a new store.
+/// Copies a committed store and its terms. Reading takes a new store, whose
+/// term table comes to own the input.
 void gkg_image_store(GkgImage *image, GkgStore *store);
 
 #endif

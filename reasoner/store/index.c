@@ -1,6 +1,6 @@
 #include "store/index.h"
 
-#include <stdlib.h>
+#include "base/block.h"
 
 enum { FIRST_SLOTS = 8 };
 
@@ -10,7 +10,8 @@ bool gkg_index_reserve(GkgIndex *index) {
   }
   GkgIndex larger = *index;
   larger.mask = index->mask * 2 + 1;
-  larger.slots = calloc((size_t)larger.mask + 1, sizeof *larger.slots);
+  larger.slots =
+      gkg_block_zeroed((size_t)larger.mask + 1, sizeof *larger.slots);
   if (!larger.slots) {
     return false;
   }
@@ -19,14 +20,14 @@ bool gkg_index_reserve(GkgIndex *index) {
       *gkg_index_slot(&larger, index->slots[i].key) = index->slots[i];
     }
   }
-  free(index->slots);
+  gkg_block_free(index->slots);
   *index = larger;
   return true;
 }
 
 bool gkg_index_resize(GkgIndex *index, uint32_t capacity) {
   uint32_t *older =
-      reallocarray(index->older, (size_t)capacity + 1, sizeof *older);
+      gkg_block_resize(index->older, (size_t)capacity + 1, sizeof *older);
   index->older = older ? older : index->older;
   return older != NULL;
 }
@@ -37,8 +38,9 @@ bool gkg_index_build(GkgIndex *index, const GkgTerm *keys, size_t stride,
   while (mask / 2 < key_count) {
     mask = mask * 2 + 1;
   }
-  *index = (GkgIndex){.slots = calloc((size_t)mask + 1, sizeof *index->slots),
-                      .mask = mask};
+  *index = (GkgIndex){
+      .slots = gkg_block_zeroed((size_t)mask + 1, sizeof *index->slots),
+      .mask = mask};
   bool built = index->slots && gkg_index_resize(index, capacity);
   for (uint32_t row = 0; built && row < count; ++row) {
     built = gkg_index_reserve(index);
@@ -53,7 +55,7 @@ bool gkg_index_build(GkgIndex *index, const GkgTerm *keys, size_t stride,
 }
 
 void gkg_index_free(GkgIndex *index) {
-  free(index->slots);
-  free(index->older);
+  gkg_block_free(index->slots);
+  gkg_block_free(index->older);
   *index = (GkgIndex){0};
 }

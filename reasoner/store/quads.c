@@ -1,5 +1,7 @@
 #include "store/quads.h"
 
+#include "base/block.h"
+
 enum { SUBJECT, PREDICATE, OBJECT, GRAPH, COLUMNS, FIRST_CAPACITY = 64 };
 
 static GkgTerm column(const GkgQuad *quad, int which) {
@@ -40,12 +42,13 @@ static uint32_t probe(const GkgQuads *quads, uint32_t at, GkgTriple triple,
 
 /// Moves the live rows into a table of `capacity`, which is no smaller.
 static bool rebuild(GkgQuads *quads, uint32_t capacity) {
-  GkgQuad *rows = reallocarray(quads->rows, capacity, sizeof *rows);
+  GkgQuad *rows = gkg_block_resize(quads->rows, capacity, sizeof *rows);
   quads->rows = rows ? rows : quads->rows;
-  bool *gone = rows ? calloc(capacity, sizeof *gone) : NULL;
-  uint32_t *slots = gone ? calloc((size_t)capacity * 2, sizeof *slots) : NULL;
+  bool *gone = rows ? gkg_block_zeroed(capacity, sizeof *gone) : NULL;
+  uint32_t *slots =
+      gone ? gkg_block_zeroed((size_t)capacity * 2, sizeof *slots) : NULL;
   if (!slots) {
-    free(gone);
+    gkg_block_free(gone);
     return false;
   }
   GkgQuads fresh = {rows, gone, .capacity = capacity, .slots = slots};
@@ -174,8 +177,8 @@ void gkg_quads_free(GkgQuads *quads) {
   for (int which = 0; which < COLUMNS; ++which) {
     gkg_index_free(&quads->index[which]);
   }
-  free(quads->rows);
-  free(quads->gone);
-  free(quads->slots);
+  gkg_block_free(quads->rows);
+  gkg_block_free(quads->gone);
+  gkg_block_free(quads->slots);
   *quads = (GkgQuads){0};
 }

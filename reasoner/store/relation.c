@@ -1,5 +1,7 @@
 #include "store/relation.h"
 
+#include "base/block.h"
+
 #include <math.h>
 
 enum {
@@ -41,9 +43,9 @@ static void rehash(GkgRelation *relation) {
 
 static bool resize(GkgRelation *relation, uint32_t mask) {
   const uint32_t capacity = capacity_for(mask);
-  GkgPair *rows = reallocarray(relation->rows, capacity, sizeof *rows);
+  GkgPair *rows = gkg_block_resize(relation->rows, capacity, sizeof *rows);
   relation->rows = rows ? rows : relation->rows;
-  uint8_t *flags = rows ? realloc(relation->flags, capacity) : NULL;
+  uint8_t *flags = rows ? gkg_block_resize(relation->flags, capacity, 1) : NULL;
   relation->flags = flags ? flags : relation->flags;
   bool room = flags != NULL;
   for (int side = 0; side < 2; ++side) {
@@ -52,7 +54,7 @@ static bool resize(GkgRelation *relation, uint32_t mask) {
   }
   // Growing in place keeps the old and new tables from coexisting.
   const size_t size = ((size_t)mask + 1) * sizeof *relation->slots;
-  uint32_t *slots = room ? realloc(relation->slots, size) : NULL;
+  uint32_t *slots = room ? gkg_block_resize(relation->slots, size, 1) : NULL;
   if (!slots) {
     return false;
   }
@@ -77,9 +79,9 @@ void gkg_relation_free(GkgRelation *relation) {
   if (relation) {
     gkg_index_free(&relation->index[GKG_SUBJECT]);
     gkg_index_free(&relation->index[GKG_OBJECT]);
-    free(relation->rows);
-    free(relation->flags);
-    free(relation->slots);
+    gkg_block_free(relation->rows);
+    gkg_block_free(relation->flags);
+    gkg_block_free(relation->slots);
     free(relation->removed.items);
     free(relation->revived.items);
     free(relation);

@@ -1,5 +1,6 @@
 #include "store/terms.h"
 
+#include "base/block.h"
 #include "base/hash.h"
 
 #include <inttypes.h>
@@ -78,7 +79,8 @@ static uint64_t *locate(const GkgTerms *terms, const GkgTermData *key,
 
 static bool grow(GkgTerms *terms) {
   const size_t count = terms->slot_count ? terms->slot_count * 2 : FIRST_SLOTS;
-  uint64_t *slots = count > UINT32_MAX ? NULL : calloc(count, sizeof *slots);
+  uint64_t *slots =
+      count > UINT32_MAX ? NULL : gkg_block_zeroed(count, sizeof *slots);
   if (!slots) {
     return false;
   }
@@ -91,7 +93,7 @@ static bool grow(GkgTerms *terms) {
       slots[at] = terms->slots[i];
     }
   }
-  free(terms->slots);
+  gkg_block_free(terms->slots);
   terms->slots = slots;
   terms->slot_count = count;
   return true;
@@ -270,7 +272,8 @@ void gkg_terms_free(GkgTerms *terms) {
     free(terms->mint_keys.items);
     gkg_arena_free(&terms->text);
     free(terms->data.items);
-    free(terms->slots);
+    gkg_block_free(terms->slots);
+    gkg_mapping_free(terms->image);
     free(terms);
   }
 }

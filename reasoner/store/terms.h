@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "base/image.h"
 #include "base/vector.h"
 #include "store/vocabulary.h"
 
@@ -28,6 +29,7 @@ typedef struct {
   size_t slot_count;
   GkgNumbers mint_keys; ///< For each minted IRI, how many keys, and the keys.
   uint64_t blanks_made;
+  GkgMapping image; ///< Holds the texts and tables of a restored store.
 } GkgTerms;
 
 /// Returns a table that holds the vocabulary, or NULL without memory.

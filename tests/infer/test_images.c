@@ -68,11 +68,24 @@ static void a_restored_graph_answers_and_changes_alike(void **state) {
   gkg_graph_free(graphs[1]);
 }
 
-static void damage_anywhere_is_refused(void **state) {
+static void an_empty_graph_is_restored(void **state) {
   (void)state;
-  GkgGraph *graph = sample();
+  GkgGraph *graph = gkg_graph_new(NULL);
   FILE *file = save(graph);
   gkg_graph_free(graph);
+  assert_int_equal(restore(file, &graph), GKG_OK);
+  fclose(file);
+  load(graph, "data", GKG_ROLE_DATA, ":x :p 1 .");
+  assert_holds(graph, "?s ?p ?o");
+  gkg_graph_free(graph);
+}
+
+static void damage_is_refused_or_harmless(void **state) {
+  (void)state;
+  GkgGraph *original = sample();
+  GkgGraph *graph = NULL;
+  FILE *file = save(original);
+  int refused = 0;
   const uint32_t size = (uint32_t)ftell(file);
   uint64_t seed = 1;
   for (int trial = 0; trial < 600; ++trial) {
@@ -82,10 +95,17 @@ static void damage_anywhere_is_refused(void **state) {
     assert_int_equal(pread(fileno(file), &byte, 1, at), 1);
     const char changed = (char)(byte ^ (1 << random_below(&seed, 8)));
     assert_int_equal(pwrite(fileno(file), &changed, 1, at), 1);
-    assert_int_not_equal(restore(file, &graph), GKG_OK);
+    // A change to unused room passes, and must then make no difference.
+    if (restore(file, &graph) == GKG_OK) {
+      assert_alike(original, graph);
+    } else {
+      ++refused;
+    }
     gkg_graph_free(graph);
     assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
   }
+  assert_true(refused > 300);
+  gkg_graph_free(original);
   for (uint32_t length = size - 1; length > 0; length = length * 9 / 10) {
     assert_int_equal(ftruncate(fileno(file), length), 0);
     assert_int_equal(restore(file, &graph), GKG_BAD_INPUT);
@@ -97,7 +117,8 @@ static void damage_anywhere_is_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_restored_graph_answers_and_changes_alike),
-      cmocka_unit_test(damage_anywhere_is_refused),
+      cmocka_unit_test(an_empty_graph_is_restored),
+      cmocka_unit_test(damage_is_refused_or_harmless),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

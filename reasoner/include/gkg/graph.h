@@ -66,13 +66,14 @@ GKG_API GKG_NODISCARD GkgStatus gkg_graph_reason(GkgGraph *graph,
 
 // Images: a cache of a reasoned graph, for the build that wrote it.
 
-/// Writes the sources and all conclusions.
+/// Writes the sources and all conclusions. `stream` is a file that can seek.
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_save(GkgGraph *graph, FILE *stream,
                                                GkgError *error);
 
 /// Fills a new graph from the image at the present position of `file`. An image
 /// that is damaged or from another build is GKG_BAD_INPUT. After any failure
-/// the graph is good only for freeing.
+/// the graph is good only for freeing. The file is mapped: it may be closed,
+/// removed or replaced by renaming, but not rewritten, while the graph lives.
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_restore(GkgGraph *graph, int file,
                                                   GkgError *error);
 
