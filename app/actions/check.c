@@ -1,5 +1,6 @@
 #include "actions/check.h"
 
+#include "actions/advice.h"
 #include "actions/check_job.h"
 
 const GkgDimension gkg_dimensions[GKG_DIMENSION_COUNT] = {
@@ -154,7 +155,8 @@ GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
         .concerns =
             (unsigned)(assessment->assumptions.count +
                        assessment->warnings.count + !assessment->meets_target),
-        .size = size.known ? size.value : UINT64_MAX};
+        .size = size.known ? size.value : UINT64_MAX,
+        .links = assessment->links};
     GKG_TRY(GKG_PUSH(*candidates, error, candidate));
   }
   return GKG_OK;
@@ -285,9 +287,12 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
                                   "rule:workload-shape active");
     return GKG_BAD_INPUT;
   }
-  GKG_TRY(report->verdict == GKG_FEASIBLE
-              ? place(report, lookup->error)
-              : gkg_report_suggest(report, lookup->error));
+  if (report->verdict == GKG_FEASIBLE) {
+    gkg_report_read_links(lookup, report);
+    GKG_TRY(place(report, lookup->error));
+  } else {
+    GKG_TRY(gkg_report_make_funnel(lookup, report));
+  }
   read_scores(lookup, report, scoring);
   read_caveats(lookup, job, report);
   return lookup->status;
@@ -305,6 +310,9 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
   }
   GkgLookup lookup = {graph, &made->arena, error};
   lookup.status = read_report(&lookup, workload, scoring, made);
+  if (lookup.status == GKG_OK && made->verdict != GKG_FEASIBLE) {
+    lookup.status = gkg_report_suggest(&lookup, job, made);
+  }
   const GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {
     *report = made;
@@ -342,6 +350,7 @@ void gkg_report_free(GkgReport *report) {
   if (report) {
     free(report->placement.devices.items);
     free(report->suggestions.items);
+    free(report->funnel.items);
     gkg_arena_free(&report->arena);
     free(report);
   }

@@ -44,6 +44,7 @@ typedef struct {
   GkgTexts penalties;                    ///< What lowers its scores.
   GkgAmount scores[GKG_DIMENSION_COUNT]; ///< In millionths.
   GkgTermList pools;
+  GkgLinks links;
   GkgTerm host, model;
   bool taken_as_empty;
   bool meets_target; ///< A benchmark shows that it is fast enough.
@@ -61,6 +62,19 @@ typedef struct {
   GkgModelUse model;
 } GkgWorkload;
 
+/// One condition, and the devices that it is the first to remove.
+typedef struct {
+  const GkgReason *reason; ///< Of one of them.
+  const char *text;
+  size_t removed, left;
+} GkgFunnelStep;
+
+typedef struct {
+  const char *option; ///< NULL if no maximum was asked for.
+  GkgAmount value;    ///< Unknown if no value is feasible.
+  const char *bound;  ///< What ends the search: "fleet", "model" or "search".
+} GkgMaximum;
+
 struct GkgReport {
   GkgArena arena;
   GkgVerdict verdict;
@@ -74,6 +88,8 @@ struct GkgReport {
   GkgTexts warnings;      ///< Of the job, its placement and its placed devices.
   GkgTexts not_established;
   GKG_VECTOR(const char *) suggestions;
+  GKG_VECTOR(GkgFunnelStep) funnel; ///< Empty for a feasible job.
+  GkgMaximum maximum;
 };
 
 static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,
@@ -84,7 +100,8 @@ static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,
 /// Which devices of a report get scores, the dearest part of a large check.
 typedef enum { GKG_SCORE_PLACED, GKG_SCORE_ALL } GkgScoring;
 
-/// As gkg_check, but the job stays asserted in the graph.
+/// As gkg_check, but the job, or a change to it that was tried, stays asserted
+/// in the graph.
 GKG_NODISCARD GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
                                            GkgScoring scoring,
                                            GkgReport **report, GkgError *error);
@@ -111,8 +128,20 @@ GKG_NODISCARD GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
                                          GkgCandidates *candidates,
                                          GkgError *error);
 
-/// Adds the changes that would make the job feasible now, and how to get the
-/// facts that are missing.
-GKG_NODISCARD GkgStatus gkg_report_suggest(GkgReport *report, GkgError *error);
+/// Reads the links of the feasible devices, if the job has several.
+void gkg_report_read_links(GkgLookup *lookup, GkgReport *report);
+
+/// The kind of the longest link between placed devices of one host. NULL if
+/// there is none, or if any is not known.
+const char *gkg_report_weakest_link(const GkgReport *report);
+
+GKG_NODISCARD GkgStatus gkg_report_make_funnel(GkgLookup *lookup,
+                                               GkgReport *report);
+
+/// Sets `option` of `job`, "context" or "batch", to the largest value that is
+/// feasible, or else to 1. It leaves some job asserted in the graph.
+GKG_NODISCARD GkgStatus gkg_job_maximise(GkgGraph *graph, GkgJob *job,
+                                         const char *option,
+                                         GkgMaximum *maximum, GkgError *error);
 
 #endif

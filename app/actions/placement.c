@@ -1,9 +1,22 @@
 #include "actions/placement.h"
 
+#include "actions/placement_links.h"
+
 #include <string.h>
 
 /// Costs are compared in this order, and the lowest wins.
-enum { LAST_RESORT, UNLIKE, UNEVEN, CONCERNS, SIZE, LEFT_OVER, FIRST, COSTS };
+enum {
+  LAST_RESORT,
+  UNLIKE,
+  UNEVEN,
+  CONCERNS,
+  WORST_LINK,
+  ALL_LINKS,
+  SIZE,
+  LEFT_OVER,
+  FIRST,
+  COSTS
+};
 
 typedef struct {
   uint64_t of[COSTS];
@@ -11,7 +24,7 @@ typedef struct {
 
 /// The candidates of one group on one host, the best first.
 typedef struct {
-  const GkgCandidate *first;
+  GkgCandidate *first;
   size_t count, taken;
   Cost cost;
 } Host;
@@ -71,7 +84,7 @@ static bool next_group(Groups *groups) {
   groups->hosts.count = 0;
   Host *host = NULL;
   for (; groups->next < groups->candidates->count; ++groups->next) {
-    const GkgCandidate *candidate = &groups->candidates->items[groups->next];
+    GkgCandidate *candidate = &groups->candidates->items[groups->next];
     if (host && compare_by(host->first, candidate, groups->alike, GROUP_KEYS)) {
       break;
     }
@@ -84,7 +97,13 @@ static bool next_group(Groups *groups) {
   return host != NULL;
 }
 
-static void add_cost(Cost *cost, const Host *host, size_t taken) {
+/// Puts the host's best `taken` candidates first, and adds what they cost.
+static void add_cost(Cost *cost, Host *host, size_t taken) {
+  const GkgSpread spread = gkg_links_arrange(host->first, host->count, taken);
+  if (spread.worst > cost->of[WORST_LINK]) {
+    cost->of[WORST_LINK] = spread.worst;
+  }
+  cost->of[ALL_LINKS] += spread.total;
   cost->of[LEFT_OVER] += host->count - taken;
   for (size_t i = 0; i < taken; ++i) {
     const GkgCandidate *candidate = &host->first[i];

@@ -4,6 +4,20 @@
 
 #include "base/vector.h"
 
+/// The distance between devices that no link is known to join.
+enum { GKG_UNLINKED = 1 << 16 };
+
+/// Two devices are linked when both have a link of one id.
+typedef struct {
+  uint32_t id, distance;
+  const char *kind; ///< May be NULL.
+} GkgLink;
+
+typedef struct {
+  const GkgLink *items; ///< By id.
+  size_t count;
+} GkgLinks;
+
 /// A device in one of its pools. Equal numbers mean the same pool, host or
 /// model.
 typedef struct {
@@ -12,6 +26,7 @@ typedef struct {
   bool last_resort;  ///< Its pool is used only if no other will do.
   unsigned concerns; ///< How much speaks against it.
   uint64_t size;     ///< Its memory.
+  GkgLinks links;
 } GkgCandidate;
 
 typedef GKG_VECTOR(GkgCandidate) GkgCandidates;
@@ -27,8 +42,9 @@ typedef struct {
 } GkgPlacement;
 
 /// Places `shape` within one pool. It prefers, in this order, like devices, an
-/// even spread, few concerns, small devices, and hosts with few devices left
-/// over. It reorders `candidates`. The caller frees `placement->devices.items`.
+/// even spread, few concerns, short links, small devices, and hosts with few
+/// devices left over. It reorders `candidates`. The caller frees
+/// `placement->devices.items`.
 GKG_NODISCARD GkgStatus gkg_place(GkgCandidates *candidates, GkgShape shape,
                                   GkgPlacement *placement, GkgError *error);
 

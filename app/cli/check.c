@@ -3,10 +3,15 @@
 #include "cli/job.h"
 #include "cli/sources.h"
 
+#include <inttypes.h>
+
 static const GkgOptionGroup options = {
     "Options",
     (const GkgOption[]){{"json", NULL, "Print the report as JSON"},
                         {"summary", NULL, "Leave out the list of devices"},
+                        {"max", "context|batch",
+                         "Find the largest feasible value for a model, and "
+                         "check the job with it"},
                         {NULL}}};
 
 /// Appends a space, and `word` as a shell reads it.
@@ -30,6 +35,7 @@ static GkgStatus write_explain_line(const GkgCall *call,
                                     GkgError *error) {
   GkgBuffer fact = {0};
   GkgBuffer line = {0};
+  const char *sought = report->maximum.option;
   const bool is_long = gkg_report_add_key_fact(&fact, report);
   add_word(&line, gkg_buffer_text(&fact));
   if (call->operands.count) {
@@ -37,12 +43,18 @@ static GkgStatus write_explain_line(const GkgCall *call,
   }
   for (size_t i = 0; i < call->arguments.count; ++i) {
     const GkgArgument *argument = &call->arguments.items[i];
-    if (argument->group != &options) {
+    if (argument->group != &options &&
+        !(sought && strcmp(argument->name, sought) == 0)) {
       gkg_buffer_printf(&line, " --%s", argument->name);
       if (argument->value) {
         add_word(&line, argument->value);
       }
     }
+  }
+  if (sought) {
+    const GkgAmount found = report->maximum.value;
+    gkg_buffer_printf(&line, " --%s %" PRIu64, sought,
+                      found.known ? found.value : 1);
   }
   gkg_buffer_add_text(&line, is_long ? " --depth 2" : "");
   line.failed |= fact.failed;
@@ -64,10 +76,16 @@ static GkgStatus check(GkgCall *call, GkgJob **job, GkgReport **report,
   const bool summary = gkg_call_has(call, "summary");
   GKG_TRY(gkg_call_read_job(call, path, job, error));
   GKG_TRY(gkg_call_open_graph(call, error));
+  const char *sought = gkg_call_value(call, "max");
+  GkgMaximum maximum = {0};
+  if (sought) {
+    GKG_TRY(gkg_job_maximise(call->graph, *job, sought, &maximum, error));
+  }
   GKG_TRY(gkg_check_and_keep(
       call->graph, *job, json && !summary ? GKG_SCORE_ALL : GKG_SCORE_PLACED,
       report, error));
   GKG_TRY(gkg_call_note_ignored(call, error));
+  (*report)->maximum = maximum;
   call->exit_code = (int)gkg_report_verdict(*report);
   if (json) {
     return gkg_report_write_json(*report, summary, stdout, error);

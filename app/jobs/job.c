@@ -182,6 +182,10 @@ static void add_to_name(void *iri, const GkgSetting *setting) {
 }
 
 void gkg_job_name(const GkgJob *job, GkgBuffer *iri) {
+  if (job->name) {
+    gkg_buffer_add_text(iri, job->name);
+    return;
+  }
   gkg_buffer_add_text(iri, "urn:gpukg:job");
   visit_settings(job, add_to_name, iri);
 }

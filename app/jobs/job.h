@@ -25,6 +25,7 @@ typedef GKG_VECTOR(GkgSetting) GkgSettings;
 struct GkgJob {
   GkgArena arena;
   GkgSettings flags;
+  const char *name; ///< If set, what gkg_job_name gives.
   struct {
     const char *name;
     GkgSettings settings;

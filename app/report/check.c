@@ -143,6 +143,11 @@ static GkgStatus write_placement(Page *page, const GkgReport *report,
     }
   }
   gkg_grouping_free(&placed);
+  const char *link = gkg_report_weakest_link(report);
+  if (link) {
+    gkg_buffer_printf(&page->line, "weakest link within a host: %s", link);
+    write_line(page, INDENT, GKG_STYLE_PLAIN, "");
+  }
   return status;
 }
 
@@ -260,15 +265,52 @@ static void write_not_established(Page *page, GkgTexts claims) {
   }
 }
 
+static void write_funnel(Page *page, const GkgReport *report) {
+  const int width = snprintf(NULL, 0, "%zu", report->count);
+  write_heading(page, "Devices left after each condition");
+  gkg_output_line(page->out, GKG_STYLE_PLAIN, "%*s%zu  known", INDENT, "",
+                  report->count);
+  for (size_t i = 0; i < report->funnel.count; ++i) {
+    const GkgFunnelStep *step = &report->funnel.items[i];
+    char lead[32];
+    snprintf(lead, sizeof lead, "%*zu  ", width, step->left);
+    gkg_buffer_printf(&page->line, "%s: %s (%zu removed)", step->reason->code,
+                      step->text, step->removed);
+    write_line(page, INDENT, GKG_STYLE_PLAIN, lead);
+  }
+}
+
+static void write_maximum(Page *page, GkgMaximum maximum) {
+  if (!maximum.value.known) {
+    gkg_buffer_printf(&page->line,
+                      "No %s is feasible. This report is for --%s 1.",
+                      maximum.option, maximum.option);
+  } else {
+    gkg_buffer_printf(&page->line, "The largest feasible %s is %" PRIu64 "%s.",
+                      maximum.option, maximum.value.value,
+                      strcmp(maximum.bound, "model") == 0
+                          ? ", the model's limit"
+                      : strcmp(maximum.bound, "search") == 0 ? " or more"
+                                                             : "");
+  }
+  write_line(page, INDENT, GKG_STYLE_PLAIN, "");
+}
+
 static GkgStatus write_page(Page *page, const GkgReport *report,
                             GkgGrouping *fleet, GkgError *error) {
   const bool placed = report->placement.devices.count > 0;
   GKG_TRY(gkg_grouping_make(fleet, error));
   write_verdict(page, report);
+  if (report->maximum.option) {
+    write_maximum(page, report->maximum);
+  }
   write_job_reasons(page, report->reasons, fleet->groups.count != 1);
   GKG_TRY(gkg_model_use_write(&report->workload.model, page->out, error));
   if (placed) {
     GKG_TRY(write_placement(page, report, error));
+  }
+  if (report->funnel.count && report->count > 1) {
+    write_funnel(page, report);
   }
   if (fleet->groups.count) {
     write_groups(page, fleet);

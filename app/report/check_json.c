@@ -60,6 +60,28 @@ static json_t *workload_json(const GkgWorkload *job) {
   // clang-format on
 }
 
+static json_t *funnel_json(const GkgReport *report) {
+  json_t *steps = json_array();
+  for (size_t i = 0; i < report->funnel.count; ++i) {
+    const GkgFunnelStep *step = &report->funnel.items[i];
+    // clang-format off
+    steps = gkg_json_append(steps, json_pack("{so so sI sI}",
+        "code", gkg_json_text(step->reason->code),
+        "text", gkg_json_text(step->text),
+        "removed", (json_int_t)step->removed,
+        "left", (json_int_t)step->left));
+    // clang-format on
+  }
+  return steps;
+}
+
+static json_t *maximum_json(GkgMaximum maximum) {
+  return maximum.option
+             ? json_pack("{ss so ss}", "option", maximum.option, "value",
+                         gkg_json_amount(maximum.value), "bound", maximum.bound)
+             : json_null();
+}
+
 GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
                                 FILE *stream, GkgError *error) {
   json_t *placement = json_array();
@@ -91,6 +113,10 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
       gkg_json_set(root, "overall_confidence", score_json(report->confidence));
   root = gkg_json_set(root, "not_established",
                       gkg_json_texts(report->not_established));
+  root = gkg_json_set(root, "weakest_link",
+                      gkg_json_text(gkg_report_weakest_link(report)));
+  root = gkg_json_set(root, "funnel", funnel_json(report));
+  root = gkg_json_set(root, "max", maximum_json(report->maximum));
   root = gkg_json_set(root, "suggestions", gkg_json_texts(suggestions));
   return gkg_json_write(root, stream, error);
 }

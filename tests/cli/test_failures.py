@@ -1,0 +1,136 @@
+"""Kinds of job that have failed, or been wrongly refused, in public reports.
+
+tests/models/test_readers.c has the GGUF model that fits a laptop.
+"""
+import unittest
+
+import test_advice
+from test_advice import GIB, cards
+
+
+def codes(holder):
+    return {reason["code"] for reason in holder["reasons"]}
+
+
+class FailureTest(test_advice.AdviceTest):
+    def refusal(self, code, *flags):
+        report = self.check("infeasible", *flags)
+        self.assertIn(code, codes(report))
+        return report
+
+    def test_70b_on_one_80_gb_card(self):
+        self.given(cards(1, 80))
+        self.refusal("memory", *self.model("70b"))
+        self.assertEqual(self.follow("infeasible", *self.model("70b"))[-1:],
+                         ["--dtype int4"])
+        self.given(cards(4, 80))
+        self.assertIn("--gpus 2",
+                      self.follow("infeasible", *self.model("70b")))
+
+    def test_a_long_context_on_a_24_gb_card(self):
+        self.given(cards(1, 23.58, capability="8.6"))
+        flags = (*self.model("8b"), "--engine", "vllm", "--context", "29000")
+        context, = [int(change.split()[1])
+                    for change in self.follow("marginal", *flags)
+                    if change.startswith("--context")]
+        self.check("marginal", *flags[:-1], context + 256)
+
+    def test_fp8_weights_that_leave_no_room_for_the_cache(self):
+        self.given(cards(1, 79.6, capability="9.0"))
+        self.refusal("kv-cache", *self.model("70b"), "--engine", "vllm",
+                     "--dtype", "fp8")
+
+    def test_a_card_newer_than_every_cubin(self):
+        self.given(cards(1, 32, capability="12.0"))
+        self.refusal("architecture", "--archs",
+                     "sm_50,sm_60,sm_70,sm_75,sm_80,sm_86,sm_90")
+
+    def test_bf16_on_volta(self):
+        self.given(cards(1, 32, capability="7.0"))
+        for flags in ("--dtype", "bf16"), (*self.model("7b"), "--engine",
+                                           "vllm", "--dtype", "bf16",
+                                           "--context", "4096"):
+            self.refusal("capability", *flags)
+            self.assertEqual(self.follow("infeasible", *flags),
+                             ["--dtype fp16"])
+
+    def test_heads_that_do_not_divide(self):
+        self.given(cards(8, 80))
+        flags = (*self.model("7b"), "--engine", "vllm", "--tp")
+        report = self.refusal("parallelism", *flags, 8)
+        self.assertEqual(self.changes(report), ["--tp 4 --gpus 4"])
+        for size in 1, 2, 4:
+            self.check("feasible", *flags, size)
+
+    def test_one_buffer_over_the_limit(self):
+        self.given('ex:arc a gpu:GPUDevice ; gpu:vendor "Intel" ; '
+                   f"gpu:memoryCapacity {16 * GIB} ; "
+                   f"gpu:largestAllocation {4 * GIB} .")
+        self.assertEqual(codes(self.refusal("buffer", "--buffer", "5GiB")),
+                         {"buffer"})
+
+    def test_double_without_fp64(self):
+        self.data = ("--data", self.write("laptop.txt", CLINFO))
+        for need in "fp64", "cl_khr_fp64":
+            self.refusal("capability", "--needs", need)
+
+    def mig(self):
+        self.given(cards(1, 40, more="gpu:migEnabled true"), *(
+            f"ex:s{i} a gpu:MIGDevice ; gpu:host ex:h ; gpu:partitionOf ex:h0 "
+            f'; gpu:migProfile "3g.20gb" ; gpu:memoryCapacity {19968 << 20} .'
+            for i in range(2)))
+
+    def test_a_slice_is_judged_by_its_own_memory(self):
+        self.mig()
+        self.refusal("memory", "--memory", "21.1GiB")
+
+    def test_a_card_is_not_counted_beside_its_slices(self):
+        self.mig()
+        report = self.refusal("mig-parent", "--memory", "30GiB")
+        self.assertEqual([codes(one) for one in report["devices"]],
+                         [{"mig-parent"}, {"memory"}, {"memory"}])
+
+    def test_one_of_four_is_lost(self):
+        self.given(cards(4, 80), "ex:h2 gpu:lost true .")
+        report = self.refusal("failed", "--gpus", "4")
+        self.assertEqual([codes(one) for one in report["devices"]],
+                         [set(), set(), {"failed"}, set()])
+        self.assertEqual(self.follow("infeasible", "--gpus", "4"),
+                         ["--gpus 3"])
+        self.assertIn("h2", self.gpukg("doctor", *self.data, status=1).stdout)
+
+    def test_memory_that_is_not_reported(self):
+        self.data = ("--data", self.write(
+            "spark.csv", "index, name, memory.total [MiB], memory.free [MiB]\n"
+            "0, NVIDIA GB10, [N/A], [N/A]\n"))
+        report = self.check("unknown", "--memory", "1GiB")
+        self.assertEqual(codes(report), {"missing-fact"})
+
+    def test_memory_seen_in_use_is_no_requirement(self):
+        self.given(
+            cards(1, 32, "v", "7.0"),
+            f"ex:a100 a gpu:GPUDevice ; gpu:host ex:a ; gpu:memoryCapacity "
+            f"{80 * GIB} ; gpu:usedMemory {76 * GIB} . ex:run gpu:allocatedTo "
+            f"ex:job ; gpu:allocatedDevice ex:a100 ; "
+            f"gpu:allocatedMemory {76 * GIB} .")
+        job = self.turtle("job.ttl", "ex:job a gpu:GPUWorkload ; "
+                          f"gpu:requiredMemory {30 * GIB} .")
+        report = self.check("feasible", job)
+        self.assertEqual(report["workload"]["memory_bytes"], 30 * GIB)
+        self.assertEqual(report["placement"], ["urn:example:v0"])
+
+
+CLINFO = "".join(f"{key:<50}{value}\n" for key, value in [
+    ("Number of platforms", 1),
+    ("  Platform Name", "Intel(R) OpenCL Graphics"),
+    ("", ""),
+    ("  Platform Name", "Intel(R) OpenCL Graphics"),
+    ("Number of devices", 1),
+    ("  Device Name", "Intel(R) UHD Graphics"),
+    ("  Device Vendor", "Intel(R) Corporation"),
+    ("  Device Type", "GPU"),
+    ("  Global memory size", "6442450944 (6GiB)"),
+    ("  Device Extensions", "cl_khr_fp16 cl_khr_icd")])
+
+if __name__ == "__main__":
+    unittest.main()
