@@ -102,10 +102,65 @@ static void finds_a_placement_whenever_one_exists(void **state) {
   assert_in_range(placed, 200, 800);
 }
 
+typedef uint32_t Distances[MOST][MOST];
+
+/// Concerns, the worst link and all links, as one number that orders alike.
+static uint64_t cost_of(const GkgCandidate *devices, Distances distances,
+                        unsigned chosen) {
+  uint64_t concerns = 0;
+  uint64_t worst = 0;
+  uint64_t total = 0;
+  for (size_t i = 0; i < MOST; ++i) {
+    concerns += chosen >> i & 1 ? devices[i].concerns : 0;
+    for (size_t j = 0; j < i && chosen >> i & 1; ++j) {
+      const uint64_t distance = chosen >> j & 1 ? distances[i][j] : 0;
+      worst = distance > worst ? distance : worst;
+      total += distance;
+    }
+  }
+  return concerns << 32 | worst << 16 | total;
+}
+
+static void no_other_choice_is_better_linked(void **state) {
+  (void)state;
+  uint64_t seed = 5;
+  for (int round = 0; round < 200; ++round) {
+    GkgCandidate devices[MOST];
+    GkgLink links[MOST][MOST];
+    Distances distances;
+    size_t counts[MOST] = {0};
+    for (uint32_t i = 0; i < MOST; ++i) {
+      for (uint32_t j = 0; j < i; ++j) {
+        distances[i][j] = 1 + random_below(&seed, 5);
+        links[i][counts[i]++] = links[j][counts[j]++] =
+            (GkgLink){i * MOST + j, distances[i][j]};
+      }
+      devices[i] = (GkgCandidate){.concerns = !random_below(&seed, 4),
+                                  .links = {links[i], MOST - 1}};
+    }
+    const GkgShape shape = {2 + random_below(&seed, MOST - 1), 1};
+    uint64_t best = UINT64_MAX;
+    for (unsigned chosen = 0; chosen < 1U << MOST; ++chosen) {
+      if ((size_t)__builtin_popcount(chosen) == shape.devices) {
+        const uint64_t cost = cost_of(devices, distances, chosen);
+        best = cost < best ? cost : best;
+      }
+    }
+    const GkgPlacement placement = place(devices, MOST, shape);
+    unsigned chosen = 0;
+    for (size_t i = 0; i < placement.devices.count; ++i) {
+      chosen |= 1U << placement.devices.items[i];
+    }
+    free(placement.devices.items);
+    assert_int_equal(cost_of(devices, distances, chosen), best);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(prefers_healthy_then_small_then_tight),
       cmocka_unit_test(prefers_like_devices_and_an_even_spread),
+      cmocka_unit_test(no_other_choice_is_better_linked),
       cmocka_unit_test(finds_a_placement_whenever_one_exists)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,11 +5,19 @@ tests/models/test_readers.c has the GGUF model that fits a laptop.
 import unittest
 
 import test_advice
+from harness import SHARED, needs_shared
 from test_advice import GIB, cards
 
 
 def codes(holder):
     return {reason["code"] for reason in holder["reasons"]}
+
+
+def node(name, gres, partition):
+    """Return a node as `scontrol show node` prints it."""
+    return (f"NodeName={name} CPUTot=64 CPUAlloc=0\n   Gres={gres}\n"
+            "   RealMemory=512000 AllocMem=0 State=IDLE\n"
+            f"   Partitions={partition}\n\n")
 
 
 class FailureTest(test_advice.AdviceTest):
@@ -89,6 +97,22 @@ class FailureTest(test_advice.AdviceTest):
         report = self.refusal("mig-parent", "--memory", "30GiB")
         self.assertEqual([codes(one) for one in report["devices"]],
                          [{"mig-parent"}, {"memory"}, {"memory"}])
+
+    @needs_shared
+    def test_a_mig_parent_with_more_free_than_any_slice(self):
+        self.data = ("--data",
+                     SHARED / "samples/nvidia-smi-q-text/h100-mig-590.txt")
+        self.refusal("mig-parent", "--memory", "50GiB")
+
+    def test_a_slice_that_slurm_and_the_driver_name_differently(self):
+        uuid = "1111111-2222-3333-4444-555555555555"
+        listing = self.write(
+            "list.txt", f"GPU 0: NVIDIA A100-SXM4-80GB (UUID: GPU-1{uuid})\n"
+            f"  MIG 3g.39gb     Device  0: (UUID: MIG-2{uuid})\n")
+        nodes = self.write("nodes.txt", node("oak", "gpu:3g.40gb:1", "main"))
+        out = self.gpukg("doctor", "--host", "oak", "--data", listing,
+                         "--data", nodes).stdout
+        self.assertRegex(out, "3g.39gb from list.txt, but .* says 3g.40gb")
 
     def test_one_of_four_is_lost(self):
         self.given(cards(4, 80), "ex:h2 gpu:lost true .")
