@@ -112,7 +112,8 @@ class FailureTest(test_advice.AdviceTest):
         nodes = self.write("nodes.txt", node("oak", "gpu:3g.40gb:1", "main"))
         out = self.gpukg("doctor", "--host", "oak", "--data", listing,
                          "--data", nodes).stdout
-        self.assertRegex(out, "3g.39gb from list.txt, but .* says 3g.40gb")
+        self.assertIn("3g.39gb from list.txt, but nodes.txt says 3g.40gb",
+                      " ".join(out.split()))
 
     def test_one_of_four_is_lost(self):
         self.given(cards(4, 80), "ex:h2 gpu:lost true .")
