@@ -14,10 +14,18 @@ static uint32_t slot_mask(const GkgQuads *quads) {
   return quads->capacity * 2 - 1;
 }
 
-static uint32_t home_slot(const GkgQuads *quads, GkgTriple triple) {
+static uint64_t hash_of(GkgTriple triple) {
   const uint64_t pair = (uint64_t)triple.subject << 32 | triple.object;
-  return (uint32_t)gkg_hash_number(gkg_hash_number(pair) ^ triple.predicate) &
-         slot_mask(quads);
+  return gkg_hash_number(gkg_hash_number(pair) ^ triple.predicate);
+}
+
+/// The bits of a slot above its row number.
+static uint32_t tag_of(const GkgQuads *quads, uint64_t hash) {
+  return (uint32_t)(hash >> 32) & ~slot_mask(quads);
+}
+
+static uint32_t row_at(const GkgQuads *quads, uint32_t slot) {
+  return (quads->slots[slot] & slot_mask(quads)) - 1;
 }
 
 static bool matches(const GkgQuads *quads, uint32_t row, GkgTriple pattern,
@@ -30,12 +38,15 @@ static bool matches(const GkgQuads *quads, uint32_t row, GkgTriple pattern,
 }
 
 /// The first slot from `at` that is empty or matches.
-static uint32_t probe(const GkgQuads *quads, uint32_t at, GkgTriple triple,
-                      GkgTerm graph) {
-  at &= slot_mask(quads);
+static uint32_t probe(const GkgQuads *quads, uint32_t at, uint64_t hash,
+                      GkgTriple triple, GkgTerm graph) {
+  const uint32_t mask = slot_mask(quads);
+  const uint32_t tag = tag_of(quads, hash);
+  at &= mask;
   while (quads->slots[at] &&
-         !matches(quads, quads->slots[at] - 1, triple, graph)) {
-    at = (at + 1) & slot_mask(quads);
+         ((quads->slots[at] & ~mask) != tag ||
+          !matches(quads, row_at(quads, at), triple, graph))) {
+    at = (at + 1) & mask;
   }
   return at;
 }
@@ -54,12 +65,13 @@ static bool rebuild(GkgQuads *quads, uint32_t capacity) {
   GkgQuads fresh = {rows, gone, .capacity = capacity, .slots = slots};
   for (uint32_t row = 0; row < quads->count; ++row) {
     if (!quads->gone[row]) {
-      uint32_t at = home_slot(&fresh, rows[row].triple);
+      const uint64_t hash = hash_of(rows[row].triple);
+      uint32_t at = (uint32_t)hash & slot_mask(&fresh);
       while (slots[at]) {
         at = (at + 1) & slot_mask(&fresh);
       }
       rows[fresh.count] = rows[row];
-      slots[at] = ++fresh.count;
+      slots[at] = tag_of(&fresh, hash) | ++fresh.count;
     }
   }
   quads->rows = NULL;
@@ -85,7 +97,8 @@ GkgStatus gkg_quads_reserve(GkgQuads *quads, size_t extra, GkgError *error) {
 GkgStatus gkg_quads_add(GkgQuads *quads, const GkgQuad *quad, bool *added,
                         GkgError *error) {
   GKG_TRY(gkg_quads_reserve(quads, 1, error));
-  uint32_t *slot = &quads->slots[probe(quads, home_slot(quads, quad->triple),
+  const uint64_t hash = hash_of(quad->triple);
+  uint32_t *slot = &quads->slots[probe(quads, (uint32_t)hash, hash,
                                        quad->triple, quad->graph)];
   if (added) {
     *added = !*slot;
@@ -102,7 +115,7 @@ GkgStatus gkg_quads_add(GkgQuads *quads, const GkgQuad *quad, bool *added,
     }
   }
   quads->rows[quads->count] = *quad;
-  *slot = ++quads->count;
+  *slot = tag_of(quads, hash) | ++quads->count;
   return GKG_OK;
 }
 
@@ -111,9 +124,9 @@ GkgQuad *gkg_quads_find(const GkgQuads *quads, GkgTriple triple,
   if (!quads->count || !triple.subject || !triple.predicate || !triple.object) {
     return NULL;
   }
-  const uint32_t held =
-      quads->slots[probe(quads, home_slot(quads, triple), triple, graph)];
-  return held ? &quads->rows[held - 1] : NULL;
+  const uint64_t hash = hash_of(triple);
+  const uint32_t at = probe(quads, (uint32_t)hash, hash, triple, graph);
+  return quads->slots[at] ? &quads->rows[row_at(quads, at)] : NULL;
 }
 
 bool gkg_quads_remove(GkgQuads *quads, GkgTriple triple, GkgTerm graph) {
@@ -151,9 +164,10 @@ GkgStatus gkg_quads_scan(GkgQuads *quads, GkgTriple pattern, GkgTerm graph,
     return GKG_OK;
   }
   if (pattern.subject && pattern.predicate && pattern.object) {
-    for (uint32_t at = probe(quads, home_slot(quads, pattern), pattern, graph);
-         quads->slots[at]; at = probe(quads, at + 1, pattern, graph)) {
-      GKG_TRY(sink(context, &quads->rows[quads->slots[at] - 1]));
+    const uint64_t hash = hash_of(pattern);
+    for (uint32_t at = probe(quads, (uint32_t)hash, hash, pattern, graph);
+         quads->slots[at]; at = probe(quads, at + 1, hash, pattern, graph)) {
+      GKG_TRY(sink(context, &quads->rows[row_at(quads, at)]));
     }
     return GKG_OK;
   }

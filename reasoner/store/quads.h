@@ -17,7 +17,9 @@ typedef struct {
   GkgQuad *rows;
   bool *gone;
   uint32_t count, gone_count, capacity;
-  uint32_t *slots; ///< Hashed by triple alone, so its graphs lie together.
+  /// Hashed by triple alone, so its graphs lie together. Each holds row + 1,
+  /// and in the bits to spare part of the hash.
+  uint32_t *slots;
   GkgIndex index[4];
 } GkgQuads;
 
