@@ -43,7 +43,7 @@ gkg_module(import probes/import USES common)
 gkg_module(live probes/live USES opencl nvml sysfs)
 
 gkg_module(models app/models USES common LIBRARIES PkgConfig::libpcre2-8)
-gkg_module(jobs app/jobs USES models)
+gkg_module(jobs app/jobs USES models import)
 gkg_module(fleet app/fleet USES common)
 gkg_module(actions app/actions USES graph persist fleet live import jobs)
 gkg_module(report app/report USES actions)

@@ -2,6 +2,7 @@
 
 #include "actions/advice.h"
 #include "actions/check_job.h"
+#include "actions/placement_units.h"
 
 const GkgDimension gkg_dimensions[GKG_DIMENSION_COUNT] = {
     {"gpu", GPU("gpuConfidence")},
@@ -58,6 +59,8 @@ static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
       .id = gkg_lookup_name(lookup, job),
       .shape = {gkg_lookup_amount(lookup, job, GPU("devicesWanted"), 0).value,
                 gkg_lookup_amount(lookup, job, GPU("hostsWanted"), 0).value},
+      .scheduler = gkg_lookup_text(lookup, job, GPU("goesTo")),
+      .most_hosts = gkg_lookup_amount(lookup, job, GPU("hostsAtMost"), 0).value,
       .memory_bytes = gkg_lookup_amount(lookup, job, GPU("memoryWanted"), 0),
       .stated_memory_bytes =
           gkg_lookup_amount(lookup, job, GPU("requiredMemory"), 0),
@@ -162,7 +165,7 @@ GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
   return GKG_OK;
 }
 
-static GkgStatus place(GkgReport *report, GkgError *error) {
+static GkgStatus place_freely(GkgReport *report, GkgError *error) {
   GkgCandidates candidates = {0};
   GkgStatus status = GKG_OK;
   for (size_t i = 0; status == GKG_OK && i < report->count; ++i) {
@@ -175,7 +178,13 @@ static GkgStatus place(GkgReport *report, GkgError *error) {
                        error);
   }
   free(candidates.items);
-  GKG_TRY(status);
+  return status;
+}
+
+static GkgStatus place(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
+  GkgError *error = lookup->error;
+  GKG_TRY(report->workload.scheduler ? gkg_place_units(lookup, job, report)
+                                     : place_freely(report, error));
   if (!report->placement.devices.count) {
     gkg_error_set(
         error, GKG_BAD_INPUT,
@@ -237,6 +246,8 @@ static void read_caveats(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
     }
   }
   report->warnings = gkg_lookup_wordings(lookup, job, GPU("warning"));
+  add_new_texts(lookup, &report->warnings,
+                read_texts(lookup, job, GPU("fileWarning")));
   for (size_t i = 0; i < report->placement.devices.count; ++i) {
     const GkgAssessment *placed = gkg_report_placed(report, i);
     add_new_texts(lookup, &report->assumptions, placed->assumptions);
@@ -270,6 +281,11 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
   report->verdict = gkg_verdict_read(lookup, job, GPU("jobVerdict"));
   report->reasons =
       gkg_reasons_read(lookup, job, GPU("jobReason"), GPU("jobReasonKind"));
+  report->not_checked = read_texts(lookup, job, GPU("notChecked"));
+  if (gkg_lookup_holds(lookup, job, GPU("asksForNoGPU"), GKG_TRUE)) {
+    report->warnings = read_texts(lookup, job, GPU("fileWarning"));
+    return lookup->status;
+  }
   report->assessments =
       gkg_lookup_array(lookup, fleet.count, sizeof(GkgAssessment));
   if (!report->assessments) {
@@ -289,7 +305,7 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
   }
   if (report->verdict == GKG_FEASIBLE) {
     gkg_report_read_links(lookup, report);
-    GKG_TRY(place(report, lookup->error));
+    GKG_TRY(place(lookup, job, report));
   } else {
     GKG_TRY(gkg_report_make_funnel(lookup, report));
   }

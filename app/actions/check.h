@@ -52,7 +52,9 @@ typedef struct {
 
 typedef struct {
   const char *id;
-  GkgShape shape;
+  GkgShape shape;        ///< No devices if the job's file asks for none.
+  const char *scheduler; ///< Whose rules place it, or NULL.
+  size_t most_hosts; ///< 0 unless the scheduler may use more than `shape` has.
   GkgAmount memory_bytes; ///< Stated, or implied by the buffer.
   GkgAmount stated_memory_bytes, buffer_bytes, work_group, local_memory_bytes;
   GkgTexts classes, needs;
@@ -86,6 +88,7 @@ struct GkgReport {
   GkgAmount confidence;   ///< Overall, for the placement, in millionths.
   GkgTexts assumptions;   ///< Each one made of a placed device.
   GkgTexts warnings;      ///< Of the job, its placement and its placed devices.
+  GkgTexts not_checked;   ///< It bears on placement, and was not evaluated.
   GkgTexts not_established;
   GKG_VECTOR(const char *) suggestions;
   GKG_VECTOR(GkgFunnelStep) funnel; ///< Empty for a feasible job.

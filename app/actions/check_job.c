@@ -2,6 +2,7 @@
 
 #include "actions/path.h"
 #include "common/emit.h"
+#include "import/cluster.h"
 #include "io/read.h"
 #include "jobs/read.h"
 
@@ -32,12 +33,20 @@ static GkgStatus read_file(GkgJob *job, const char *path, GkgBuffer *content,
   GKG_TRY(gkg_path_read(content, path, error));
   const char *text = gkg_buffer_text(content);
   const char *extension = strrchr(path, '.');
-  GKG_TRY(gkg_job_refuse_script(job, text, error));
+  if (gkg_job_is_script(text)) {
+    return gkg_job_read_script(job, text, content->length, error);
+  }
   if (gkg_rdf_recognise(text, content->length) ||
       (extension && strcmp(extension, ".ttl") == 0)) {
     return read_rdf(job, path, content, error);
   }
-  if (gkg_import_recognise(text, content->length)) {
+  const bool is_report = gkg_import_recognise(text, content->length);
+  if (gkg_cluster_has_key(text, content->length, "containers") ||
+      (!is_report &&
+       gkg_cluster_has_key(text, content->length, "apiVersion"))) {
+    return gkg_job_read_manifest(job, text, content->length, error);
+  }
+  if (is_report) {
     gkg_error_set(error, GKG_BAD_INPUT, "this describes devices, not a job");
     gkg_error_at(error, name, 0);
     gkg_error_help(error, "put --data before it");

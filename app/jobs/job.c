@@ -172,6 +172,8 @@ static void add_to_name(void *iri, const GkgSetting *setting) {
     gkg_buffer_printf(iri, "%08" PRIx32,
                       (uint32_t)gkg_hash_bytes(setting->value.word,
                                                strlen(setting->value.word), 0));
+  } else if (setting->option == GKG_JOB_PARTITION) {
+    gkg_name_resource(iri, "partition", "", setting->value.word);
   } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {
@@ -219,7 +221,11 @@ static void emit_setting(void *context, const GkgSetting *setting) {
 
 GkgStatus gkg_job_emit(const GkgJob *job, const char *iri, const GkgSink *sink,
                        GkgError *error) {
-  for (size_t i = 0; i < job->file.statements.count; ++i) {
+  const bool reshaped = gkg_settings_find(&job->flags, GKG_JOB_GPUS) ||
+                        gkg_settings_find(&job->flags, GKG_JOB_NODES);
+  const size_t count =
+      job->file.statements.count - (reshaped ? job->file.layout_statements : 0);
+  for (size_t i = 0; i < count; ++i) {
     GkgStatement statement = job->file.statements.items[i];
     if (gkg_job_is_workload(job, statement.subject)) {
       statement.subject = gkg_node_iri(iri);

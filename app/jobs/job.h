@@ -32,6 +32,9 @@ struct GkgJob {
     GkgNode workload; ///< As RDF names it, or GKG_ABSENT.
     /// What RDF says beyond the options. It is asserted along with them.
     GKG_VECTOR(GkgStatement) statements;
+    /// How many of the last of those give a scheduler's layout of the devices,
+    /// which the flags --gpus and --nodes replace.
+    size_t layout_statements;
   } file;
 };
 

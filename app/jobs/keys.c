@@ -13,30 +13,6 @@ static GkgStatus refuse(const GkgJob *job, uint32_t line, const char *message,
   return GKG_BAD_INPUT;
 }
 
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
-
-GkgStatus gkg_job_refuse_script(const GkgJob *job, const char *text,
-                                GkgError *error) {
-  uint32_t line = 1;
-  for (const char *start = text; *start; ++line) {
-    start += strspn(start, " \t");
-    if (starts_with(start, "#SBATCH") || starts_with(start, "#GPUKG")) {
-      return refuse(job, line,
-                    "this is an sbatch script, and reading those is not in "
-                    "this version",
-                    error);
-    }
-    start += strcspn(start, "\n");
-    start += *start == '\n';
-  }
-  return starts_with(text, "#!")
-             ? refuse(job, 1, "this is a script, not a job's description",
-                      error)
-             : GKG_OK;
-}
-
 static GkgStatus read_value(GkgJob *job, GkgJobOptionId option,
                             const GkgItem *item, GkgError *error) {
   const GkgJobOption *row = &gkg_job_option_table[option];
@@ -83,15 +59,6 @@ static GkgStatus read_member(GkgJob *job, const GkgItem *map,
 static GkgStatus read_root(GkgJob *job, const GkgItem *root, GkgError *error) {
   if (!root) {
     return refuse(job, 0, "there is no job in it", error);
-  }
-  for (const GkgItem *document = root; document; document = document->next) {
-    const GkgItem *version = gkg_item_find(document, "apiVersion");
-    if (version) {
-      return refuse(job, version->line,
-                    "this is a Kubernetes manifest, and reading those is not "
-                    "in this version",
-                    error);
-    }
   }
   if (root->kind != GKG_ITEM_MAP) {
     return refuse(job, root->line,

@@ -76,6 +76,8 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "Recompute activations in the backward pass"},
     {"lora-rank", GKG_TAKES_COUNT, GPU("loraRank"), "N",
      "The rank of the adapters (default: 16)"},
+    {"partition", GKG_TAKES_NAMES, GPU("partitionWanted"), "LIST",
+     "Slurm partitions to try, in place of a script's own"},
 };
 
 static const char *const reserved[] = {"bytes",  "deadline", "flops",
@@ -99,7 +101,8 @@ static const GkgJobValue switches[] = {{1, "true"}, {0, "false"}, {1, "yes"},
                                        {1, "1"},    {0, "0"},     {0}};
 
 bool gkg_job_option_is_list(GkgJobOptionId option) {
-  return option == GKG_JOB_NEEDS || option == GKG_JOB_ARCHS ||
+  return gkg_job_option_table[option].type == GKG_TAKES_NAMES ||
+         option == GKG_JOB_NEEDS || option == GKG_JOB_ARCHS ||
          option == GKG_JOB_LIBRARY;
 }
 
@@ -203,6 +206,9 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
   case GKG_TAKES_TARGETS:
   case GKG_TAKES_LIBRARIES:
     return gkg_stack_value_parse(type, text, value, error);
+  case GKG_TAKES_NAMES:
+    value->word = text;
+    return *text ? GKG_OK : GKG_FAIL(error, GKG_BAD_INPUT, "a name is empty");
   case GKG_TAKES_KIND:
     return choose(kinds, text, "training, inference, scientific or tensor",
                   value, error);

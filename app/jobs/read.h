@@ -4,10 +4,17 @@
 
 #include "jobs/job.h"
 
-/// Refuses a script, whatever else its text might pass for.
-GKG_NODISCARD GkgStatus gkg_job_refuse_script(const GkgJob *job,
-                                              const char *text,
-                                              GkgError *error);
+/// Whether the text is meant as an sbatch script, whatever else it might pass
+/// for.
+bool gkg_job_is_script(const char *text);
+
+/// Reads an sbatch script, and runs none of it. `text` ends in NUL.
+GKG_NODISCARD GkgStatus gkg_job_read_script(GkgJob *job, const char *text,
+                                            size_t length, GkgError *error);
+
+/// Reads the pods of a Kubernetes manifest. `text` ends in NUL.
+GKG_NODISCARD GkgStatus gkg_job_read_manifest(GkgJob *job, const char *text,
+                                              size_t length, GkgError *error);
 
 /// Reads YAML or JSON whose keys are the options. `text` ends in NUL.
 GKG_NODISCARD GkgStatus gkg_job_read_keys(GkgJob *job, const char *text,

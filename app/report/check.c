@@ -66,6 +66,11 @@ static void write_verdict(Page *page, const GkgReport *report) {
   const GkgWorkload *job = &report->workload;
   const bool several = job->shape.devices > 1;
   GkgBuffer *line = &page->line;
+  if (!job->shape.devices) {
+    gkg_buffer_add_text(line, "the job asks for no GPU");
+    write_with_verdict(page, 0, report->verdict);
+    return;
+  }
   gkg_buffer_printf(line, "%zu %s%s", job->shape.devices,
                     job->allows_cpu ? "device" : "GPU", several ? "s" : "");
   if (job->model.high_bytes.known && !job->stated_memory_bytes.known) {
@@ -75,7 +80,10 @@ static void write_verdict(Page *page, const GkgReport *report) {
   } else if (!job->model.present || job->stated_memory_bytes.known) {
     add_size(line, several ? " with %s each" : " with %s", job->memory_bytes);
   }
-  if (several) {
+  if (job->most_hosts > job->shape.hosts) {
+    gkg_buffer_printf(line, " on %zu to %zu hosts", job->shape.hosts,
+                      job->most_hosts);
+  } else if (several) {
     gkg_buffer_printf(line, " on %zu host%s", job->shape.hosts,
                       job->shape.hosts > 1 ? "s" : "");
   }
@@ -316,6 +324,7 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
     write_groups(page, fleet);
   }
   write_section(page, "Assumed", report->assumptions);
+  write_section(page, "Not checked", report->not_checked);
   write_section(page, "Warnings", report->warnings);
   write_section(
       page, "Suggestions",

@@ -108,6 +108,7 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
   const GkgTexts suggestions = {report->suggestions.items,
                                 report->suggestions.count};
   root = gkg_json_set(root, "assumptions", gkg_json_texts(report->assumptions));
+  root = gkg_json_set(root, "not_checked", gkg_json_texts(report->not_checked));
   root = gkg_json_set(root, "warnings", gkg_json_texts(report->warnings));
   root =
       gkg_json_set(root, "overall_confidence", score_json(report->confidence));

@@ -2,7 +2,7 @@
 import unittest
 
 import test_check
-from harness import PREFIXES, SHARED, needs_shared
+from harness import PREFIXES
 from test_check import FLEET, GIB
 
 YAML = """\
@@ -138,18 +138,8 @@ class JobTest(test_check.CheckTest):
         self.bad("j.ttl", PREFIXES + "ex:d a gpu:GPUDevice .", "--data")
 
     def test_what_is_no_job_file_is_named(self):
-        self.bad("run.sh", "#!/bin/sh\n#SBATCH --gpus=8\nmemory: 1GiB\n",
-                 "run.sh:2", "sbatch script", "not in this version")
-        self.bad("pod.yaml", "kind: Pod\napiVersion: v1\n", "Kubernetes")
+        self.bad("pod.yaml", "kind: Pod\napiVersion: v1\n", "has no Pod")
         self.bad("h.xml", "<nvidia_smi_log></nvidia_smi_log>", "--data")
-
-    @needs_shared
-    def test_real_scripts_and_manifests_are_refused(self):
-        for folder, saying in (("sbatch", "sbatch"), ("k8s-job", "Kubernetes")):
-            paths = sorted((SHARED / "samples" / folder).iterdir())
-            self.assertTrue(paths)
-            for path in paths:
-                self.refused("check", path, *FLEET, saying=saying)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,63 @@
+// Slurm's constraints. It reads & and | from left to right, at equal rank.
+#include "jobs/request.h"
+
+enum { MAX_DEPTH = 8 };
+
+typedef struct {
+  GkgRequest *request;
+  const char *at;
+  bool malformed, counted;
+} Parser;
+
+static GkgFormula read_list(Parser *parser, int depth);
+
+static GkgFormula read_operand(Parser *parser, int depth) {
+  GkgFormula formula = {0};
+  if (depth < MAX_DEPTH && (*parser->at == '(' || *parser->at == '[')) {
+    const char close = *parser->at++ == '(' ? ')' : ']';
+    formula = read_list(parser, depth + 1);
+    parser->malformed |= *parser->at != close;
+    parser->at += *parser->at == close;
+  } else {
+    const bool negated = *parser->at == '!';
+    parser->at += negated;
+    const size_t length = strcspn(parser->at, "&|,()[]* ");
+    const char *name =
+        gkg_cluster_copy(parser->request->cluster, parser->at, length);
+    formula = gkg_formula_of(
+        parser->request,
+        (GkgTest){"feature", "in", .negated = negated,
+                  .values = gkg_request_word(parser->request, name)});
+    parser->malformed |= !length;
+    parser->at += length;
+  }
+  if (*parser->at == '*') {
+    parser->at += 1 + strspn(parser->at + 1, "0123456789");
+    parser->counted = true;
+  }
+  return formula;
+}
+
+static GkgFormula read_list(Parser *parser, int depth) {
+  GkgFormula formula = read_operand(parser, depth);
+  while (!parser->malformed && *parser->at && strchr("&|,", *parser->at)) {
+    const bool either = *parser->at++ == '|';
+    const GkgFormula next = read_operand(parser, depth);
+    formula = (either ? gkg_formula_or : gkg_formula_and)(parser->request,
+                                                          formula, next);
+  }
+  return formula;
+}
+
+GkgFormula gkg_constraint_read(GkgRequest *request, const char *text,
+                               uint32_t line) {
+  Parser parser = {request, text};
+  GkgFormula formula = read_list(&parser, 0);
+  if (parser.malformed || *parser.at) {
+    gkg_cluster_refuse(request->cluster, line,
+                       "the constraint \"%.80s\" is malformed", text);
+  }
+  // A count asks that some of the nodes have a feature, and not that each does.
+  formula.unreadable |= parser.counted;
+  return formula;
+}

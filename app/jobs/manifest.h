@@ -1,0 +1,42 @@
+// Kubernetes manifests.
+#ifndef GKG_JOBS_MANIFEST_H
+#define GKG_JOBS_MANIFEST_H
+
+#include "import/kubernetes.h"
+#include "jobs/request.h"
+
+typedef struct {
+  GkgRequest *request;
+  GkgKubernetes *kube;
+  GKG_VECTOR(const GkgItem *) objects; ///< With lists taken apart.
+} GkgManifest;
+
+/// Whether two items, which may be NULL, have the same content.
+bool gkg_manifest_same(const GkgItem *left, const GkgItem *right);
+
+/// Refuses an unfilled template variable anywhere in `item`, which may be NULL.
+void gkg_manifest_require_filled(GkgManifest *manifest, const GkgItem *item);
+
+/// The whole number at `path`, or `otherwise` if there is none.
+uint64_t gkg_manifest_count(GkgManifest *manifest, const GkgItem *item,
+                            const char *path, uint64_t otherwise);
+
+/// How many GPUs a pod's containers ask for as extended resources.
+uint64_t gkg_pod_gpus(GkgManifest *manifest, const GkgItem *pod);
+
+/// Adds what one pod takes to `layout`: GPUs, CPUs and RAM.
+void gkg_pod_read_resources(GkgManifest *manifest, const GkgItem *pod,
+                            GkgLayout *layout);
+
+/// Sends a pod's conditions on nodes, and its tolerations.
+void gkg_pod_read_conditions(GkgManifest *manifest, const GkgItem *pod);
+
+/// Sends each of a list of tolerations, which may be NULL, as `property`.
+void gkg_pod_read_tolerations(GkgManifest *manifest, const GkgItem *list,
+                              const char *property);
+
+/// Adds the devices of a pod's DRA claims to `layout`.
+void gkg_pod_read_claims(GkgManifest *manifest, const GkgItem *pod,
+                         GkgLayout *layout);
+
+#endif

@@ -1,0 +1,166 @@
+// A pod's claims under dynamic resource allocation (DRA).
+#include "jobs/manifest.h"
+
+#include <inttypes.h>
+
+typedef struct {
+  GkgManifest *manifest;
+  GkgLayout *layout;
+  const GkgItem *requests[GKG_MAX_PARTS]; ///< The first of each part.
+} Claims;
+
+static const GkgItem *find_object(const GkgManifest *manifest, const char *kind,
+                                  const char *name) {
+  for (size_t i = 0; name && i < manifest->objects.count; ++i) {
+    const GkgItem *object = manifest->objects.items[i];
+    if (gkg_cluster_is(gkg_item_text_at(object, "kind"), kind) &&
+        gkg_cluster_is(gkg_item_text_at(object, "metadata/name"), name)) {
+      return object;
+    }
+  }
+  return NULL;
+}
+
+static void read_selectors(GkgRequest *request, const char *part,
+                           const GkgItem *holder) {
+  for (const GkgItem *selector = gkg_item_first_at(holder, "selectors");
+       selector; selector = selector->next) {
+    const char *text = gkg_item_text_at(selector, "cel/expression");
+    gkg_request_condition(request, part,
+                          gkg_cel_read(request, text ? text : ""),
+                          "the CEL selector", selector->line);
+  }
+}
+
+static void read_class(GkgManifest *manifest, const char *part,
+                       const char *name, uint32_t line) {
+  GkgRequest *request = manifest->request;
+  const GkgItem *defined = find_object(manifest, "DeviceClass", name);
+  const bool slices = !strcmp(name, "mig.nvidia.com");
+  GkgFormula formula = gkg_formula_of(request, (GkgTest){"driver", "exists"});
+  if (defined) {
+    read_selectors(request, part, gkg_item_at(defined, "spec"));
+  } else if (slices || !strcmp(name, "gpu.nvidia.com")) {
+    formula = gkg_formula_and(
+        request, gkg_formula_is(request, "driver", NULL, "gpu.nvidia.com"),
+        gkg_formula_is(request, "attribute", "type", slices ? "mig" : "gpu"));
+  } else {
+    GKG_NOT_CHECKED(request, line,
+                    "which devices the DeviceClass %.120s selects, as it is "
+                    "not in the file",
+                    name);
+  }
+  gkg_request_condition(
+      request, part, formula,
+      gkg_cluster_print(request->cluster, "the device class %s", name), line);
+}
+
+static void read_capacity(GkgManifest *manifest, const GkgItem *wanted,
+                          bool alone) {
+  GkgRequest *request = manifest->request;
+  for (const GkgItem *item = gkg_item_first_at(wanted, "capacity/requests");
+       item && item->key; item = item->next) {
+    const char *slash = strrchr(item->key, '/');
+    const bool is_memory =
+        alone && !strcmp(slash ? slash + 1 : item->key, "memory");
+    if (is_memory) {
+      gkg_request_imply(
+          request, GKG_JOB_MEMORY,
+          gkg_cluster_print(request->cluster, "%" PRIu64 "B",
+                            gkg_kube_quantity(manifest->kube, item)),
+          item->line);
+    }
+    GKG_NOT_CHECKED(request, item->line, "%s %.120s",
+                    is_memory ? "whether several claims could share a device's"
+                              : "the claimed capacity",
+                    item->key);
+  }
+}
+
+static bool are_alike(const GkgItem *left, const GkgItem *right) {
+  return left &&
+         gkg_manifest_same(gkg_item_at(left, "deviceClassName"),
+                           gkg_item_at(right, "deviceClassName")) &&
+         gkg_manifest_same(gkg_item_at(left, "selectors"),
+                           gkg_item_at(right, "selectors"));
+}
+
+static void read_request(Claims *claims, const GkgItem *item, bool alone) {
+  GkgManifest *manifest = claims->manifest;
+  GkgRequest *request = manifest->request;
+  GkgLayout *layout = claims->layout;
+  const GkgItem *choice = gkg_item_first_at(item, "firstAvailable");
+  const GkgItem *wanted = choice ? choice : gkg_item_at(item, "exactly");
+  wanted = wanted ? wanted : item;
+  const char *name = gkg_item_text_at(wanted, "deviceClassName");
+  const uint64_t count = gkg_manifest_count(manifest, wanted, "count", 1);
+  if (!name || !count) {
+    gkg_cluster_refuse(
+        request->cluster, item->line,
+        "a device request needs a deviceClassName, and a count from 1");
+    return;
+  }
+  if (choice && choice->next) {
+    GKG_NOT_CHECKED(request, item->line,
+                    "the choices of firstAvailable; any device was accepted");
+    gkg_layout_add_part(request, layout, 1, item->line);
+    return;
+  }
+  if (gkg_cluster_is(gkg_item_text_at(wanted, "allocationMode"), "All")) {
+    GKG_NOT_CHECKED(
+        request, item->line,
+        "that all of a node's matching devices are free; one was sought");
+  }
+  read_capacity(manifest, wanted, alone);
+  gkg_pod_read_tolerations(manifest, gkg_item_at(wanted, "tolerations"),
+                           GPU("deviceToleration"));
+  for (size_t i = 0; i < layout->part_count; ++i) {
+    if (are_alike(claims->requests[i], wanted)) {
+      layout->parts[i].size += count;
+      return;
+    }
+  }
+  const char *part = gkg_layout_add_part(request, layout, count, item->line);
+  claims->requests[layout->part_count - 1] = wanted;
+  read_class(manifest, part, name, item->line);
+  read_selectors(request, part, wanted);
+}
+
+void gkg_pod_read_claims(GkgManifest *manifest, const GkgItem *pod,
+                         GkgLayout *layout) {
+  GkgRequest *request = manifest->request;
+  Claims claims = {manifest, layout};
+  const GkgItem *first = gkg_item_first_at(pod, "resourceClaims");
+  for (const GkgItem *claim = first; claim; claim = claim->next) {
+    const GkgItem *shared =
+        find_object(manifest, "ResourceClaim",
+                    gkg_item_text_at(claim, "resourceClaimName"));
+    const GkgItem *template =
+        find_object(manifest, "ResourceClaimTemplate",
+                    gkg_item_text_at(claim, "resourceClaimTemplateName"));
+    const GkgItem *devices = shared
+                                 ? gkg_item_at(shared, "spec/devices")
+                                 : gkg_item_at(template, "spec/spec/devices");
+    if (!devices) {
+      gkg_request_say(request, GPU("unreadClaim"), claim->line,
+                      "the file does not define a claim that the pod uses");
+    }
+    if (shared) {
+      // Pods that share a claim share its devices, and so its node.
+      layout->units = layout->units ? 1 : 0;
+    }
+    gkg_manifest_require_filled(manifest, gkg_item_at(devices, "requests"));
+    const GkgItem *requests = gkg_item_first_at(devices, "requests");
+    for (const GkgItem *item = requests; item; item = item->next) {
+      read_request(&claims, item, !first->next && !requests->next);
+    }
+    for (const GkgItem *item = gkg_item_first_at(devices, "constraints"); item;
+         item = item->next) {
+      const char *attribute = gkg_item_text_at(item, "matchAttribute");
+      GKG_NOT_CHECKED(request, item->line,
+                      "the constraint that a claim's devices %s %.120s",
+                      attribute ? "share" : "differ in",
+                      attribute ? attribute : "an attribute");
+    }
+  }
+}

@@ -1,0 +1,172 @@
+// sbatch scripts.
+#include "jobs/sbatch.h"
+
+#include "import/slurm.h"
+#include "jobs/read.h"
+
+bool gkg_job_is_script(const char *text) {
+  for (const char *start = text; *start;) {
+    start += strspn(start, " \t");
+    if (!strncmp(start, "#SBATCH", strlen("#SBATCH")) ||
+        !strncmp(start, "#GPUKG", strlen("#GPUKG"))) {
+      return true;
+    }
+    start += strcspn(start, "\n");
+    start += *start == '\n';
+  }
+  return !strncmp(text, "#!", 2);
+}
+
+/// Reads M, M:S, H:M:S, D-H, D-H:M or D-H:M:S, rounding up to a minute. No
+/// limit is 0.
+static uint64_t read_seconds(GkgSbatch *sbatch, GkgSbatchOption option) {
+  static const uint64_t scales[] = {3600, 60, 1};
+  GkgCluster *cluster = sbatch->request->cluster;
+  const char *text = sbatch->values[option].text;
+  if (!text || gkg_cluster_is(text, "infinite") ||
+      gkg_cluster_is(text, "unlimited") || !strcmp(text, "-1")) {
+    return 0;
+  }
+  const char *dash = strchr(text, '-');
+  const GkgWords fields =
+      gkg_cluster_split(cluster, dash ? dash + 1 : text, ":");
+  const size_t first = !dash && fields.count < GKG_COUNT(scales);
+  uint64_t days = 0;
+  bool valid =
+      fields.count && fields.count <= GKG_COUNT(scales) &&
+      (!dash ||
+       gkg_cluster_count(gkg_cluster_copy(cluster, text, (size_t)(dash - text)),
+                         &days));
+  uint64_t seconds = gkg_request_times(days, 24 * scales[0]);
+  for (size_t i = 0; valid && i < fields.count; ++i) {
+    uint64_t number = 0;
+    valid = gkg_cluster_count(fields.items[i], &number);
+    seconds += number * scales[first + i];
+  }
+  if (!valid) {
+    gkg_sbatch_refuse(sbatch, option, "a time such as 90, 12:00:00 or 2-00:00");
+  }
+  return (seconds + 59) / 60 * 60;
+}
+
+static const char *as_written(GkgSbatch *sbatch, GkgSbatchOption option) {
+  const GkgSbatchValue *value = &sbatch->values[option];
+  return gkg_cluster_print(sbatch->request->cluster, "--%s=%.120s", value->name,
+                           value->text);
+}
+
+static bool is_given(const GkgSbatch *sbatch, GkgSbatchOption option) {
+  return sbatch->values[option].text && *sbatch->values[option].text;
+}
+
+static int compare_names(const void *left, const void *right) {
+  return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/// Gives how many different hosts the list has.
+static uint64_t read_hosts(GkgSbatch *sbatch, GkgSlurm *slurm,
+                           GkgSbatchOption option) {
+  GkgRequest *request = sbatch->request;
+  const GkgSbatchValue *value = &sbatch->values[option];
+  if (!is_given(sbatch, option)) {
+    return 0;
+  }
+  if (strchr(value->text, '/')) {
+    GKG_NOT_CHECKED(request, value->line, "%s, which names a file",
+                    as_written(sbatch, option));
+    return 0;
+  }
+  const GkgTest test = {"node", "in", .negated = option == GKG_SBATCH_EXCLUDE,
+                        .values =
+                            gkg_slurm_expand(slurm, value->text, value->line)};
+  gkg_request_condition(request, request->iri, gkg_formula_of(request, test),
+                        as_written(sbatch, option), value->line);
+  char **names = test.values.items;
+  uint64_t count = 0;
+  if (test.values.count) {
+    qsort(names, test.values.count, sizeof *names, compare_names);
+  }
+  for (size_t i = 0; i < test.values.count; ++i) {
+    count += !i || strcmp(names[i - 1], names[i]) != 0;
+  }
+  return count;
+}
+
+static void read_partitions(GkgSbatch *sbatch) {
+  GkgRequest *request = sbatch->request;
+  const GkgSbatchValue *value = &sbatch->values[GKG_SBATCH_PARTITION];
+  if (is_given(sbatch, GKG_SBATCH_PARTITION)) {
+    gkg_request_imply(request, GKG_JOB_PARTITION, value->text, value->line);
+  }
+  const GkgSbatchOption time = is_given(sbatch, GKG_SBATCH_TIME_MIN)
+                                   ? GKG_SBATCH_TIME_MIN
+                                   : GKG_SBATCH_TIME;
+  gkg_request_number(request, GPU("secondsWanted"), read_seconds(sbatch, time),
+                     sbatch->values[time].line);
+}
+
+static void read_constraint(GkgSbatch *sbatch, const GkgLayout *layout) {
+  GkgRequest *request = sbatch->request;
+  const GkgSbatchValue *value = &sbatch->values[GKG_SBATCH_CONSTRAINT];
+  if (!is_given(sbatch, GKG_SBATCH_CONSTRAINT)) {
+    return;
+  }
+  gkg_request_condition(request, request->iri,
+                        gkg_constraint_read(request, value->text, value->line),
+                        as_written(sbatch, GKG_SBATCH_CONSTRAINT), value->line);
+  if (strchr(value->text, '[') && layout->most_hosts > 1) {
+    GKG_NOT_CHECKED(request, value->line,
+                    "that all the nodes share one of the features in brackets");
+  }
+}
+
+static void read_script(GkgRequest *request, GkgSlurm *slurm) {
+  GkgSbatch sbatch = {request};
+  gkg_sbatch_read_directives(&sbatch);
+  read_partitions(&sbatch);
+  read_hosts(&sbatch, slurm, GKG_SBATCH_EXCLUDE);
+  const GkgLayout layout = gkg_sbatch_layout(
+      &sbatch, read_hosts(&sbatch, slurm, GKG_SBATCH_NODE_LIST));
+  read_constraint(&sbatch, &layout);
+  const GkgSbatchValue *exclusive = &sbatch.values[GKG_SBATCH_EXCLUSIVE];
+  if (is_given(&sbatch, GKG_SBATCH_EXCLUSIVE)) {
+    GKG_NOT_CHECKED(request, exclusive->line, "%s",
+                    as_written(&sbatch, GKG_SBATCH_EXCLUSIVE));
+  } else if (exclusive->text) {
+    request->cluster->out->line = exclusive->line;
+    gkg_emit_boolean(request->cluster->out, request->iri,
+                     GPU("wantsWholeHosts"), true);
+  }
+  GkgShell shell = {request};
+  gkg_shell_read(&shell, request->cluster->input->text, 1);
+  gkg_shell_free(&shell);
+  gkg_request_finish(request, &layout);
+}
+
+GkgStatus gkg_job_read_script(GkgJob *job, const char *text, size_t length,
+                              GkgError *error) {
+  const GkgSink sink = {.statement = gkg_job_keep_statement, .context = job};
+  const GkgReportInput input = {
+      .text = text, .length = length, .name = job->file.name};
+  GkgEmitter out = {&sink, error};
+  GkgSlurm slurm = {
+      .cluster = {&input, &out,
+                  "correct the script, as sbatch would refuse it too"}};
+  GkgCluster *cluster = &slurm.cluster;
+  if (strncmp(text, "#!", 2) != 0) {
+    cluster->help = "put #!/bin/bash on the first line";
+    gkg_cluster_refuse(cluster, 1,
+                       "sbatch refuses a script that does not start with #!");
+  } else if (strstr(text, "\r\n")) {
+    cluster->help = "convert it with dos2unix";
+    gkg_cluster_refuse(cluster, 1,
+                       "sbatch refuses a script with DOS line ends (CRLF)");
+  } else if (strlen(text) != length) {
+    gkg_cluster_refuse(cluster, 0,
+                       "sbatch refuses a script that holds a NUL byte");
+  } else {
+    GkgRequest request = gkg_request_start(job, cluster, "slurm");
+    read_script(&request, &slurm);
+  }
+  return gkg_request_close(cluster);
+}

@@ -1,0 +1,308 @@
+#include "common/nearest.h"
+#include "jobs/sbatch.h"
+
+#include <strings.h>
+
+/// Options of one use, as "name" or "name/letter". After each, = stands for a
+/// value and ? for a value that may be left out.
+static const struct {
+  GkgSbatchOption use;
+  const char *options;
+} groups[] = {
+    {GKG_SBATCH_GRES, "gres="},
+    {GKG_SBATCH_GPUS, "gpus/G="},
+    {GKG_SBATCH_GPUS_PER_NODE, "gpus-per-node="},
+    {GKG_SBATCH_GPUS_PER_SOCKET, "gpus-per-socket="},
+    {GKG_SBATCH_GPUS_PER_TASK, "gpus-per-task="},
+    {GKG_SBATCH_TASKS_PER_GPU, "ntasks-per-gpu= ntasks-per-tres="},
+    {GKG_SBATCH_TASKS, "ntasks/n="},
+    {GKG_SBATCH_TASKS_PER_NODE, "ntasks-per-node= tasks-per-node="},
+    {GKG_SBATCH_NODES, "nodes/N="},
+    {GKG_SBATCH_SOCKETS, "sockets-per-node="},
+    {GKG_SBATCH_CPUS_PER_TASK, "cpus-per-task/c="},
+    {GKG_SBATCH_CPUS_PER_GPU, "cpus-per-gpu="},
+    {GKG_SBATCH_MIN_CPUS, "mincpus="},
+    {GKG_SBATCH_MEMORY, "mem="},
+    {GKG_SBATCH_MEMORY_PER_CPU, "mem-per-cpu="},
+    {GKG_SBATCH_MEMORY_PER_GPU, "mem-per-gpu="},
+    {GKG_SBATCH_PARTITION, "partition/p="},
+    {GKG_SBATCH_CONSTRAINT, "constraint/C="},
+    {GKG_SBATCH_NODE_LIST, "nodelist/w="},
+    {GKG_SBATCH_EXCLUDE, "exclude/x="},
+    {GKG_SBATCH_TIME, "time/t="},
+    {GKG_SBATCH_TIME_MIN, "time-min="},
+    {GKG_SBATCH_EXCLUSIVE, "exclusive?"},
+    {GKG_SBATCH_OVERCOMMIT, "overcommit/O"},
+    {GKG_SBATCH_IGNORE_PBS, "ignore-pbs"},
+    {GKG_SBATCH_UNCHECKED,
+     "account/A= array/a= batch= bb= bbf= begin/b= cluster= clusters/M= "
+     "cluster-constraint= contiguous core-spec/S= cores-per-socket= deadline= "
+     "dependency/d= extra= extra-node-info/B= gres-flags= hint= hold/H "
+     "licenses/L= mcs-label= network= nodefile/F= ntasks-per-core= "
+     "ntasks-per-socket= oversubscribe/s qos/q= reservation= segment= "
+     "spread-job switches= thread-spec= threads-per-core= tmp= tres-per-task="},
+    {GKG_SBATCH_HARMLESS,
+     "acctg-freq= chdir/D= comment= container= container-id= context= "
+     "cpu-freq= delay-boot= distribution/m= error/e= export= export-file= "
+     "get-user-env? gid= gpu-bind= gpu-freq= help/h input/i= job-name/J= "
+     "kill-on-invalid-dep= mail-type= mail-user= mem-bind= nice? no-kill/k? "
+     "no-requeue oom-kill-step? open-mode= output/o= parsable power= prefer= "
+     "priority= profile= propagate? quiet/Q reboot requeue signal= stepmgr "
+     "test-only tres-bind= uid= usage use-min-nodes verbose/v version/V wait/W "
+     "wait-all-nodes= wckey= wrap="},
+    // Pyxis, a plug-in that many GPU clusters have.
+    {GKG_SBATCH_HARMLESS,
+     "container-image= container-mounts= container-workdir= container-name= "
+     "container-env= container-save= container-writable container-readonly "
+     "container-mount-home no-container-mount-home container-remap-root "
+     "no-container-remap-root container-entrypoint no-container-entrypoint"}};
+
+typedef struct {
+  char name[32];
+  char letter, takes;
+  GkgSbatchOption use;
+} Option;
+
+typedef struct {
+  size_t group, offset;
+} Cursor;
+
+static bool next_option(Cursor *cursor, Option *option) {
+  if (cursor->group == GKG_COUNT(groups)) {
+    return false;
+  }
+  const char *text = groups[cursor->group].options + cursor->offset;
+  const size_t length = strcspn(text, " ");
+  const size_t name = strcspn(text, "/=? ");
+  *option = (Option){.use = groups[cursor->group].use};
+  memcpy(option->name, text, name);
+  option->letter = (char)(text[name] == '/' ? text[name + 1] : 0);
+  option->takes = (char)(strchr("=?", text[length - 1]) ? text[length - 1] : 0);
+  *cursor = text[length] ? (Cursor){cursor->group, cursor->offset + length + 1}
+                         : (Cursor){cursor->group + 1};
+  return true;
+}
+
+/// Finds an option by its name, or by the start of only one.
+static bool find_long(GkgCluster *cluster, const char *name, uint32_t line,
+                      Option *found) {
+  GkgNearest nearest = {name};
+  size_t matches = 0;
+  Option first = {0};
+  Option option;
+  for (Cursor cursor = {0}; next_option(&cursor, &option);) {
+    gkg_nearest_offer(&nearest, option.name);
+    if (strncmp(option.name, name, strlen(name)) == 0) {
+      *found = option;
+      if (!option.name[strlen(name)]) {
+        return true;
+      }
+      first = matches++ ? first : option;
+    }
+  }
+  if (matches > 1) {
+    gkg_cluster_refuse(cluster, line,
+                       "--%s is ambiguous: it could be --%s or --%s", name,
+                       first.name, found->name);
+  } else if (!matches) {
+    gkg_cluster_refuse(cluster, line, "sbatch has no option --%.60s%s%s", name,
+                       *nearest.word ? "; the nearest is --" : "",
+                       nearest.word);
+  }
+  return matches == 1;
+}
+
+static bool find_short(GkgCluster *cluster, char letter, uint32_t line,
+                       Option *found) {
+  for (Cursor cursor = {0}; next_option(&cursor, found);) {
+    if (found->letter == letter) {
+      return true;
+    }
+  }
+  gkg_cluster_refuse(cluster, line, "sbatch has no option -%c", letter);
+  return false;
+}
+
+typedef struct {
+  GkgSbatch *sbatch;
+  char *at; ///< Words are unquoted in place.
+  uint32_t line;
+} Directive;
+
+/// The next word, or NULL at the end of the line or at a comment.
+static char *next_word(Directive *directive) {
+  char *word = directive->at + strspn(directive->at, " \t\v\f");
+  char *at = word;
+  char *end = word;
+  char quote = 0;
+  for (; *at && (quote || !strchr(" \t\v\f#", *at)); ++at) {
+    if (*at == '\\' && at[1]) {
+      *end++ = *++at;
+    } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+      quote = (char)(quote ? 0 : *at);
+    } else {
+      *end++ = *at;
+    }
+  }
+  if (quote) {
+    gkg_cluster_refuse(directive->sbatch->request->cluster, directive->line,
+                       "a quotation mark is not closed");
+  }
+  directive->at = *at && *at != '#' ? at + 1 : at + strlen(at);
+  *end = '\0';
+  return at == word ? NULL : word;
+}
+
+static void keep_option(Directive *directive, const Option *option,
+                        const char *value) {
+  GkgRequest *request = directive->sbatch->request;
+  value = !value && option->takes == '=' ? next_word(directive) : value;
+  if (option->takes == '=' ? !value : !option->takes && value) {
+    gkg_cluster_refuse(request->cluster, directive->line, "--%s %s",
+                       option->name,
+                       value ? "takes no value" : "needs a value");
+  } else if (option->use == GKG_SBATCH_UNCHECKED) {
+    GKG_NOT_CHECKED(request, directive->line, "--%s%s%.120s", option->name,
+                    value ? "=" : "", value ? value : "");
+  } else if (option->use < GKG_SBATCH_EVALUATED) {
+    directive->sbatch->values[option->use] = (GkgSbatchValue){
+        value ? value : "",
+        gkg_cluster_print(request->cluster, "%s", option->name),
+        directive->line};
+  }
+}
+
+static void read_option(Directive *directive, char *word) {
+  GkgCluster *cluster = directive->sbatch->request->cluster;
+  Option option = {0};
+  if (word[0] != '-' || !word[1]) {
+    gkg_cluster_refuse(
+        cluster, directive->line,
+        "\"%.60s\" is no option; write --name=value without spaces", word);
+  } else if (word[1] == '-') {
+    const char *name = strsep(&word, "=") + 2;
+    if (find_long(cluster, name, directive->line, &option)) {
+      keep_option(directive, &option, word);
+    }
+  } else {
+    while (!option.takes && *++word &&
+           find_short(cluster, *word, directive->line, &option)) {
+      keep_option(directive, &option,
+                  option.takes && word[1] ? word + 1 : NULL);
+    }
+  }
+}
+
+/// False if another component of a heterogeneous job starts here.
+static bool read_options(Directive directive) {
+  GkgRequest *request = directive.sbatch->request;
+  for (char *word;
+       gkg_cluster_ok(request->cluster) && (word = next_word(&directive));) {
+    if (gkg_cluster_is(word, "hetjob") || gkg_cluster_is(word, "packjob")) {
+      GKG_NOT_CHECKED(
+          request, directive.line,
+          "the components of this heterogeneous job after the first");
+      return false;
+    }
+    read_option(&directive, word);
+  }
+  return true;
+}
+
+static void read_own_options(Directive directive) {
+  GkgRequest *request = directive.sbatch->request;
+  for (char *word = next_word(&directive); word;) {
+    if (strncmp(word, "--", 2) != 0) {
+      gkg_cluster_refuse(
+          request->cluster, directive.line,
+          "#GPUKG takes flags such as --memory 24GiB, not \"%.60s\"", word);
+      return;
+    }
+    char *value = word;
+    const char *name = strsep(&value, "=") + 2;
+    word = next_word(&directive);
+    if (!value && word && strncmp(word, "--", 2) != 0) {
+      value = word;
+      word = next_word(&directive);
+    }
+    gkg_request_set(request, name, value, directive.line);
+  }
+}
+
+static void read_environment(GkgSbatch *sbatch) {
+  static const struct {
+    GkgSbatchOption use;
+    const char *variable, *name;
+  } variables[] = {
+      {GKG_SBATCH_GRES, "SBATCH_GRES", "gres"},
+      {GKG_SBATCH_GPUS, "SBATCH_GPUS", "gpus"},
+      {GKG_SBATCH_GPUS_PER_NODE, "SBATCH_GPUS_PER_NODE", "gpus-per-node"},
+      {GKG_SBATCH_GPUS_PER_TASK, "SBATCH_GPUS_PER_TASK", "gpus-per-task"},
+      {GKG_SBATCH_MEMORY_PER_GPU, "SBATCH_MEM_PER_GPU", "mem-per-gpu"},
+      {GKG_SBATCH_CPUS_PER_GPU, "SBATCH_CPUS_PER_GPU", "cpus-per-gpu"},
+      {GKG_SBATCH_CONSTRAINT, "SBATCH_CONSTRAINT", "constraint"},
+      {GKG_SBATCH_PARTITION, "SBATCH_PARTITION", "partition"},
+      {GKG_SBATCH_TIME, "SBATCH_TIMELIMIT", "time"}};
+  for (size_t i = 0; i < GKG_COUNT(variables); ++i) {
+    const char *text = getenv(variables[i].variable);
+    if (text && *text) {
+      sbatch->values[variables[i].use] =
+          (GkgSbatchValue){text, variables[i].name};
+      gkg_request_say(
+          sbatch->request, GPU("fileWarning"), 0,
+          "%s=%.80s is set, and overrides the script as it does for sbatch",
+          variables[i].variable, text);
+    }
+  }
+}
+
+static size_t prefix_length(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+}
+
+void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
+  GkgRequest *request = sbatch->request;
+  GkgCluster *cluster = request->cluster;
+  char *rest =
+      gkg_cluster_copy(cluster, cluster->input->text, cluster->input->length);
+  bool in_header = true;
+  bool first_component = true;
+  uint32_t foreign = 0;
+  for (uint32_t line = 1; rest && gkg_cluster_ok(cluster); ++line) {
+    char *text = strsep(&rest, "\n");
+    char *start = text + strspn(text, " \t\v\f");
+    const size_t slurm =
+        prefix_length(text, "#SBATCH") + prefix_length(text, "#SLURM");
+    in_header &= !*start || *start == '#';
+    if (prefix_length(start, "#GPUKG")) {
+      read_own_options((Directive){sbatch, start + strlen("#GPUKG"), line});
+    } else if (slurm && in_header) {
+      first_component = first_component &&
+                        read_options((Directive){sbatch, text + slurm, line});
+    } else if (strncasecmp(start, "#SBATCH", strlen("#SBATCH")) == 0) {
+      gkg_request_say(request, GPU("fileWarning"), line,
+                      "sbatch ignores a directive that %s",
+                      in_header ? "is indented or not in capitals"
+                                : "follows the first command");
+    } else if (!foreign &&
+               (prefix_length(text, "#PBS") || prefix_length(text, "#BSUB"))) {
+      foreign = line;
+    }
+  }
+  if (foreign && !sbatch->values[GKG_SBATCH_IGNORE_PBS].text) {
+    GKG_NOT_CHECKED(request, foreign,
+                    "#PBS and #BSUB lines, which sbatch also obeys");
+  }
+  read_environment(sbatch);
+}
+
+void gkg_sbatch_refuse(GkgSbatch *sbatch, GkgSbatchOption option,
+                       const char *expected) {
+  const GkgSbatchValue *value = &sbatch->values[option];
+  gkg_cluster_refuse(sbatch->request->cluster, value->line,
+                     "--%s is \"%.60s\", and must be %s%s", value->name,
+                     value->text, expected,
+                     strpbrk(value->text, "${<")
+                         ? "; sbatch fills in no variables in its directives"
+                         : "");
+}

@@ -1,0 +1,138 @@
+"""A real Slurm cluster of four nodes, on loopback and in a folder of its own.
+
+The daemons stay in the foreground, as children that are ended by their ids.
+"""
+import contextlib
+import getpass
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+PATH = os.environ.get("PATH", "") + ":/usr/sbin"
+PROGRAMS = "mungekey munged slurmctld slurmd sbatch scontrol sinfo".split()
+
+# Each node's features, and its GPUs by type.
+NODES = {"n1": ("ampere,vram80", {"a100": 4}), "n2": ("volta", {"v100": 2}),
+         "n3": ("", {"t4": 2, "a100_1g.10gb": 2}), "n4": ("", {})}
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.socket()) for _ in range(count)]
+        for one in sockets:
+            one.bind(("127.0.0.1", 0))
+        return [one.getsockname()[1] for one in sockets]
+
+
+def end(daemon):
+    daemon.terminate()
+    try:
+        daemon.wait(10)
+    except subprocess.TimeoutExpired:
+        daemon.kill()
+        daemon.wait()
+
+
+class Cluster(contextlib.ExitStack):
+    def run(self, *command, **options):
+        return subprocess.run(command, env=self.env, capture_output=True,
+                              text=True, timeout=60, cwd=self.folder, **options)
+
+    def configure(self, host):
+        folder, user = self.folder, getpass.getuser()
+        ports = free_ports(1 + len(NODES))
+        settings = dict(
+            ClusterName="test", SlurmctldHost=f"{host}(127.0.0.1)",
+            SlurmctldPort=ports.pop(), SlurmUser=user, SlurmdUser=user,
+            AuthInfo=f"socket={folder}/munge.socket",
+            CommunicationParameters="NoCtldInAddrAny,NoInAddrAny",
+            StateSaveLocation=folder, SlurmdSpoolDir=f"{folder}/%n",
+            SlurmctldPidFile=f"{folder}/controller.pid",
+            SlurmdPidFile=f"{folder}/%n.pid", ProctrackType="proctrack/pgid",
+            MailProg="/bin/true", SelectType="select/cons_tres",
+            SelectTypeParameters="CR_Core_Memory", DefMemPerCPU=1000,
+            SlurmdParameters="config_overrides", ReturnToService=2,
+            GresTypes="gpu")
+        lines = [f"{name}={value}" for name, value in settings.items()]
+        devices = []
+        for node, (features, gpus) in NODES.items():
+            (folder / node).mkdir()
+            gres = ",".join(f"gpu:{kind}:{n}" for kind, n in gpus.items())
+            lines.append(
+                f"NodeName={node} NodeHostname={host} NodeAddr=127.0.0.1 "
+                f"Port={ports.pop()} Sockets=1 CoresPerSocket=16 "
+                "ThreadsPerCore=1 RealMemory=64000"
+                + (f" Gres={gres}" if gres else "")
+                + (f" Features={features}" if features else ""))
+            for kind, count in gpus.items():
+                for i in range(count):
+                    (folder / f"{node}-{kind}-{i}").symlink_to(os.devnull)
+                devices.append(f"NodeName={node} Name=gpu Type={kind} "
+                               f"File={folder}/{node}-{kind}-[0-{count - 1}]")
+        lines += ["PartitionName=gpu Nodes=n[1-3] Default=YES MaxTime=1-0",
+                  "PartitionName=cpu Nodes=n4"]
+        (folder / "slurm.conf").write_text("\n".join(lines) + "\n")
+        (folder / "gres.conf").write_text("\n".join(devices) + "\n")
+
+    def spawn(self, *command):
+        with open(self.folder / "log", "ab") as log:
+            self.daemons.append(subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=log, stderr=log,
+                stdin=subprocess.DEVNULL))
+        self.callback(end, self.daemons[-1])
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if any(daemon.poll() is not None for daemon in self.daemons):
+                return False
+            if condition():
+                return True
+            time.sleep(0.1)
+        return False
+
+    def start(self, host):
+        folder = self.folder = Path(self.enter_context(
+            tempfile.TemporaryDirectory(prefix="gpukg-slurm-", dir="/tmp")))
+        folder.chmod(0o755)
+        self.env = {"PATH": PATH, "SLURM_CONF": f"{folder}/slurm.conf"}
+        self.daemons = []
+        self.configure(host)
+        self.run("mungekey", "-c", "-k", folder / "munge.key")
+        self.spawn("munged", "--foreground", f"--socket={folder}/munge.socket",
+                   *(f"--{kind}-file={folder}/munge.{kind}"
+                     for kind in ("key", "pid", "seed")))
+        if not self.wait_for((folder / "munge.socket").exists):
+            return False
+        self.spawn("slurmctld", "-D", "-c")
+        for node in NODES:
+            self.spawn("slurmd", "-D", "-N", node)
+        return self.wait_for(lambda: self.run("sinfo", "-hN", "-o", "%t")
+                             .stdout.split() == ["idle"] * len(NODES))
+
+
+@contextlib.contextmanager
+def running_cluster():
+    """Yield a cluster, or skip the test with the cause."""
+    for program in PROGRAMS:
+        if not shutil.which(program, path=PATH):
+            raise unittest.SkipTest(f"{program} is not installed")
+    # Slurm's daemons listen on the address of the short host name.
+    host = socket.gethostname().split(".")[0]
+    known = subprocess.run(["getent", "-s", "files", "ahostsv4", host],
+                           capture_output=True, text=True).stdout.split()
+    if known[:1] != ["127.0.0.1"]:
+        raise unittest.SkipTest(f"/etc/hosts does not give {host} 127.0.0.1")
+    # Another program may take a port between its choice and its use.
+    for _ in range(3):
+        with Cluster() as cluster:
+            if cluster.start(host):
+                yield cluster
+                return
+            log = (cluster.folder / "log").read_text(errors="replace")
+    raise unittest.SkipTest(f"Slurm does not start here:\n{log[-2000:]}")

@@ -1,0 +1,276 @@
+"""sbatch scripts and Kubernetes manifests as jobs."""
+import json
+
+from harness import SHARED, CliTest, needs_shared
+
+NODES = """\
+NodeName=a1 CPUTot=16 CPUAlloc=0 RealMemory=64000 State=IDLE \
+Gres=gpu:a100:4 AvailableFeatures=ampere,ib Partitions=main
+NodeName=a2 CPUTot=16 CPUAlloc=12 RealMemory=64000 State=MIXED \
+Gres=gpu:v100:2 GresUsed=gpu:v100:0 AvailableFeatures=volta Partitions=main
+NodeName=p1 CPUTot=16 CPUAlloc=0 RealMemory=64000 State=IDLE \
+Gres=gpu:teslap100:2 Partitions=old
+NodeName=h1 CPUTot=16 CPUAlloc=0 RealMemory=64000 State=IDLE \
+Gres=(null) Partitions=new
+"""
+PARTITIONS = """\
+PartitionName=main Default=YES MaxTime=01:00:00 Nodes=a[1-2] State=UP
+PartitionName=old Default=NO MaxTime=UNLIMITED Nodes=p1 State=UP
+PartitionName=new Default=NO MaxTime=UNLIMITED Nodes=h1 State=UP
+"""
+CARD = """<urn:gpukg:host:h1> gpu:hostName "h1" .
+ex:card a gpu:GPUDevice ; gpu:host <urn:gpukg:host:h1> ;
+    gpu:model "NVIDIA H100 80GB HBM3" ; gpu:memoryCapacity 85520809984 ."""
+
+
+def node(name, gpus, labels, taints=()):
+    offer = {"cpu": "8", "memory": "32Gi", "nvidia.com/gpu": str(gpus)}
+    return {"apiVersion": "v1", "kind": "Node",
+            "metadata": {"name": name, "labels": labels},
+            "spec": {"taints": list(taints)},
+            "status": {"capacity": offer, "allocatable": offer}}
+
+
+def resource_slice(devices):
+    return {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceSlice",
+            "metadata": {"name": "s"},
+            "spec": {"driver": "gpu.nvidia.com", "nodeName": "d1", "devices": [
+                {"name": f"gpu-{index}",
+                 "capacity": {"memory": {"value": memory}},
+                 "attributes": {"type": {"string": "gpu"},
+                                "index": {"int": index},
+                                "productName": {"string": product}}}
+                for index, (product, memory) in enumerate(devices)]}}
+
+
+def pod(gpus=1, container=None, limits=None, **spec):
+    resources = {"limits": {"nvidia.com/gpu": gpus, **(limits or {})}}
+    return {"containers": [{"resources": resources, **(container or {})}],
+            **spec}
+
+
+def deployment(spec, replicas=1, annotations=None):
+    return {"apiVersion": "apps/v1", "kind": "Deployment",
+            "metadata": {"annotations": annotations or {}},
+            "spec": {"replicas": replicas, "template": {"spec": spec}}}
+
+
+class JobFileTest(CliTest):
+    data = ()
+
+    def expect(self, name, verdict, *texts, flags=(), **options):
+        report = self.json("check", name, *self.data, *flags, status=None,
+                           **options)
+        shown = json.dumps(report)
+        self.assertEqual(report["verdict"], verdict, shown)
+        for text in texts:
+            self.assertIn(text, shown)
+        return report
+
+
+class Scripts(JobFileTest):
+    def setUp(self):
+        super().setUp()
+        self.data = ("--data", self.write("nodes", NODES),
+                     "--data", self.write("partitions", PARTITIONS))
+
+    def script(self, options, body=""):
+        return self.write("job.sh", f"#!/bin/sh\n#SBATCH {options}\n{body}\n")
+
+    def test_directives_are_read_as_sbatch_reads_them(self):
+        report = self.expect(self.script(
+            "--gres=gpu:8 -J 'a # b' -N3#x",
+            "  # still the header\n#SBATCH--gres gpu:2 -HN2\n"
+            " #SBATCH -N5\n##SBATCH -N6\ntouch ran\n#SBATCH -N7"),
+            "feasible", "--hold (line 4)", "indented", "follows the first")
+        self.assertEqual(len(report["placement"]), 4)
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_what_sbatch_cannot_read_is_refused(self):
+        for options, cause in (("--gpu=2", "ambiguous"), ("-t 1h", "a time"),
+                               ("--gres = gpu:1", "--gres"),
+                               ("--partiton=a", "--partition"),
+                               ("-G $N", "variables"), ("-G1\r", "CRLF"),
+                               ("-C a&(b", "malformed")):
+            self.refused("check", self.script(options), *self.data,
+                         saying=["job.sh:", cause])
+        self.refused("check", self.write("bare", "#SBATCH -G1\n"), *self.data,
+                     saying="#!")
+
+    def test_verdicts(self):
+        for options, verdict, text in (
+                ("--gpus-per-n=4", "feasible", "a100:3"),
+                ("-G6", "feasible", "differ in model"),
+                ("-G6 -N1", "infeasible", "nodes hold 4"),
+                ("-G1 -N2", "infeasible", "more nodes than GPUs"),
+                ("-G1 -t 60:01", "infeasible", "time limit of 60"),
+                ("-G v100:1 -c 8", "busy", "4 free"),
+                ("-G v100:1 --exclusive", "busy", "runs other jobs"),
+                ("--gres=gpus:1", "infeasible", "resource gpus"),
+                ("--gres=gpu:2 -n 20", "feasible", '"gpus": 4'),
+                ("-G1 -C ib*1", "feasible", "cannot evaluate"),
+                ("-N4 --exclusive", "feasible", "asks for no GPU")):
+            with self.subTest(options):
+                self.expect(self.script(options), verdict, text)
+
+    # nebius/soperator#1521
+    def test_hardware_that_slurm_does_not_offer(self):
+        self.data += ("--data", self.turtle("card.ttl", CARD))
+        report = self.expect(self.script("--gres=gpu:1 -p new"), "infeasible",
+                             "Slurm does not offer it")
+        self.assertEqual({reason["code"] for reason in report["reasons"]},
+                         {"scheduler"})
+
+    # AaltoSciComp/scicomp-docs#26
+    def test_a_type_outside_the_default_partition(self):
+        job = self.script("--gres=gpu:teslap100:1")
+        self.expect(job, "infeasible", "is in the partition old", "scheduler")
+        self.expect(job, "feasible", flags=("--partition", "old"))
+
+    def test_flags_and_the_environment_override_the_script(self):
+        job = self.script("--gres=gpu:8", "#GPUKG --memory 20GiB --strict no")
+        self.expect(job, "feasible", "21474836480", flags=("--gpus", "2"))
+        self.expect(job, "feasible", "SBATCH_GRES",
+                    env={"SBATCH_GRES": "gpu:1"})
+
+    def test_without_records_the_hardware_is_judged(self):
+        self.data = ("--data", self.turtle("card.ttl", CARD))
+        report = self.expect(self.script("-G h100:1 -p x -C y"), "feasible")
+        for text in ("scheduler", "partition x", "--constraint=y", "h100"):
+            self.assertIn(text, " ".join(report["not_checked"]))
+        self.expect(self.script("-G2"), "infeasible")
+
+    def test_commands(self):
+        self.write("m/config.json", json.dumps({
+            "model_type": "llama", "hidden_size": 512, "vocab_size": 1000,
+            "num_hidden_layers": 2, "num_attention_heads": 4,
+            "intermediate_size": 1024, "torch_dtype": "float16"}))
+        self.expect(self.script(
+            "--gres=gpu:3", "M=m\nsrun bash -c \"vllm serve ${M} \\\n"
+            "  --tensor_parallel_size=3 --max-model-len 1K\""),
+            "infeasible", "parallelism")
+        self.expect(self.script("-G1", "vllm serve org/absent"), "feasible",
+                    "memory of the model org/absent")
+        self.expect(self.script("-G2", "vllm serve m -tp $TP"), "feasible",
+                    "memory that vLLM needs")
+        self.expect(self.script("--gres=gpu:2", "torchrun --nproc_per_node 4"),
+                    "infeasible", "starts 4 processes")
+
+    def test_a_proof_cites_the_line(self):
+        rows = self.gpukg("check", self.script("-G1", "#SBATCH -C volta -w a1"),
+                          *self.data, status=1).stdout
+        self.assertIn("--constraint=volta (line 3)", rows)
+
+    @needs_shared
+    def test_samples(self):
+        gpus = {"bloom-176b-eval": 8, "bloom-176b-train": 192, "jax": 8,
+                "open-r1-serve": 16, "open-r1-train": 8}
+        self.data = ("--data", self.turtle("card.ttl", CARD))
+        for path in sorted((SHARED / "samples" / "sbatch").iterdir()):
+            job = self.write("job.sh", "#!/bin/bash\n" + path.read_text())
+            report = self.expect(
+                job, "infeasible" if path.stem in gpus else "feasible")
+            self.assertEqual(report["workload"]["gpus"], gpus.get(path.stem, 0))
+
+
+class Manifests(JobFileTest):
+    def setUp(self):
+        super().setUp()
+        taint = {"key": "team", "value": "ml", "effect": "NoSchedule"}
+        self.data = ("--data", self.write("nodes.json", json.dumps({
+            "apiVersion": "v1", "kind": "List", "items": [
+                node("k1", 3, {"pool": "a", "rack": "7"}),
+                node("k2", 3, {"pool": "b", "rack": "12"}),
+                node("k3", 8, {"pool": "c"}, [taint])]})))
+
+    def manifest(self, *objects):
+        return self.write("job.yaml", "".join(
+            f"---\n{json.dumps(one, indent=1)}\n" for one in objects))
+
+    def test_pods_land_independently(self):
+        tolerant = [{"key": "team", "value": "ml"}]
+        for spec, replicas, placed in (
+                (pod(1), 6, 6), (pod(2), 2, 4), (pod(2), 3, 0), (pod(4), 1, 0),
+                (pod(4, tolerations=tolerant), 2, 8),
+                (pod(4, tolerations=[{"key": "team", "value": "x"}]), 1, 0),
+                (pod(1, limits={"cpu": "4500m"}), 3, 0),
+                (pod(1, limits={"memory": "16Gi"}), 4, 4),
+                (pod(1, nodeSelector={"pool": "b"}), 4, 0)):
+            with self.subTest(spec=spec, replicas=replicas):
+                report = self.expect(self.manifest(deployment(spec, replicas)),
+                                     "feasible" if placed else "infeasible")
+                self.assertEqual(len(report["placement"]), placed)
+
+    def test_affinity(self):
+        terms = [{"matchExpressions": [
+            {"key": "rack", "operator": "Gt", "values": ["9"]},
+            {"key": "pool", "operator": "NotIn", "values": ["a"]}]},
+            {"matchExpressions": [{"key": "none", "operator": "Exists"}]}]
+        spec = pod(1, affinity={"nodeAffinity": {
+            "requiredDuringSchedulingIgnoredDuringExecution": {
+                "nodeSelectorTerms": terms}}})
+        report = self.expect(self.manifest(deployment(spec)), "feasible")
+        self.assertEqual({device["host"] for device in report["devices"]
+                          if device["verdict"] == "feasible"}, {"k2"})
+
+    def test_annotations_and_commands(self):
+        spec = pod(1, {"command": ["vllm", "serve", "$(M)"],
+                       "env": [{"name": "M", "value": "org/absent"}]})
+        self.expect(self.manifest(deployment(spec, 2, {"gpukg/kind": "tensor"})),
+                    "feasible", "model org/absent", "GPUTensorComputing")
+        self.refused("check", self.manifest(deployment(
+            pod(), 1, {"gpukg/memroy": "1GiB"})), saying=["job.yaml:", "memory"])
+
+    def claim(self, *expressions):
+        requests = [{"exactly": {
+            "deviceClassName": "gpu.nvidia.com",
+            "selectors": [{"cel": {"expression": text.replace(
+                "A.", "device.attributes['gpu.nvidia.com'].").replace(
+                "C.", "device.capacity['gpu.nvidia.com'].")}}]}}
+            for text in expressions]
+        return self.manifest(
+            {"apiVersion": "resource.k8s.io/v1", "metadata": {"name": "t"},
+             "kind": "ResourceClaimTemplate",
+             "spec": {"spec": {"devices": {"requests": requests}}}},
+            deployment(pod(0, resourceClaims=[
+                {"resourceClaimTemplateName": "t"}])))
+
+    def test_claims(self):
+        self.data = ("--data", self.write("slice.json", json.dumps(
+            resource_slice([("NVIDIA A100", "40Gi"), ("NVIDIA A100", "80Gi"),
+                            ("Tesla T4", "15Gi")]))))
+        for text, count in (
+                ("A.productName.lowerAscii().matches('^.*a100')", 2),
+                ("C.memory.compareTo(quantity('40Gi')) > 0", 1),
+                ("!(A.index in [0, 1] || A.type != 'gpu') && A.index >= 1", 1),
+                ("[1].all(x, x > 0)", 3)):
+            report = self.expect(self.claim(text), "feasible")
+            self.assertEqual([device["verdict"] for device in report["devices"]]
+                             .count("feasible"), count, text)
+            self.assertEqual("cannot evaluate" in str(report), count == 3)
+        report = self.expect(self.claim("A.index == 2", "A.index < 2"),
+                             "feasible", "differ in model")
+        self.assertEqual(len(report["placement"]), 2)
+        self.expect(self.claim("A.index == 2", "A.index > 1"), "infeasible")
+        self.expect(self.manifest(deployment(pod(0, resourceClaims=[
+            {"resourceClaimName": "elsewhere"}]))), "unknown")
+
+    def test_unfilled_variables_are_refused(self):
+        helm = "apiVersion: v1\nkind: Pod\n{{- if .Values.on }}\nspec: {}\n"
+        self.refused("check", self.write("helm.yaml", helm),
+                     saying=["helm.yaml:3", "template variable"])
+        self.refused("check", self.manifest(deployment(pod("${GPUS}"))),
+                     saying="${GPUS} is an unfilled template variable")
+
+    @needs_shared
+    def test_samples(self):
+        gpus = {"deployment-tgi-llama3-70b": 2, "dra-cel-selector": 4,
+                "deployment-vllm-gemma2-27b": 4, "dra-mig-claims": 16,
+                "job-jax": 0, "job-quantize": 1, "kueue-job-dra-capacity": 1,
+                "leaderworkerset-vllm-405b": 16}
+        for path in sorted((SHARED / "samples" / "k8s-job").iterdir()):
+            if path.stem in gpus:
+                report = self.json("check", path, *self.data, status=None)
+                self.assertEqual(report["workload"]["gpus"], gpus[path.stem])
+            else:
+                self.refused("check", path, saying="template variable")

@@ -1,0 +1,75 @@
+"""gpukg against `sbatch --test-only` on a real cluster."""
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import CliTest
+from slurm_cluster import running_cluster
+
+EXTRAS = [
+    (0.35, ["-N1", "-N2", "--nodes=3", "-N 1-2", "-N2-3", "-N4"]),
+    (0.15, ["-p gpu", "-p cpu", "--partition=cpu,gpu", "-p absent"]),
+    (0.2, ["-C ampere", "-C volta", "-C 'volta|ampere'", "-C ampere&vram80",
+           "-C volta&ampere", "-C (ampere&vram80)|volta", "-C absent"]),
+    (0.15, ["-w n1", "-w n3", "-w n4", "-x n1", "-x n[1-2]", "-x n9"]),
+    (0.15, ["-t 5:30", "--time=23:59:59", "-t 1-0", "-t 0"]),
+    (0.15, ["--mem=8G", "--mem=65G", "--mem-per-gpu=20G", "--mem=0"]),
+    (0.15, ["-c 4", "-c 17", "--cpus-per-gpu=5", "--exclusive"])]
+
+
+def random_request(chance):
+    kind = chance.choice([""] * 6 + ["a100:", "a100:", "v100:", "t4:",
+                                     "a100_1g.10gb:", "A100:"])
+    count = chance.choice([1, 1, 1, 2, 2, 3, 4, 5])
+    options = [chance.choice([
+        f"--gres=gpu:{kind}{count}", f"--gpus-per-node={kind}{count}",
+        f"--gpus={kind}{count}", f"-G{chance.randint(1, 11)}",
+        f"--gpus-per-task={kind}{count} -n {chance.randint(1, 4)}",
+        f"--gres=gpu:{count} -G {chance.randint(1, 3) * count}"])]
+    return options + [chance.choice(choices) for share, choices in EXTRAS
+                      if chance.random() < share]
+
+
+class Agreement(CliTest):
+    def read_cluster(self, cluster):
+        for what in ("node", "partition"):
+            self.write(what, cluster.run("scontrol", "-d", "show", what).stdout)
+
+    def judge(self, cluster, name, options):
+        """Whether sbatch accepts the request, and gpukg's verdict."""
+        self.write(name, "#!/bin/sh\n" + "".join(
+            f"#SBATCH {option}\n" for option in options) + "true\n")
+        slurm = cluster.run("sbatch", "--test-only", self.folder / name)
+        report = self.json("check", name, "--data", "node", "--data",
+                           "partition", "--summary", status=None)
+        if report["verdict"] == "feasible":
+            self.assertEqual(len(set(report["placement"])),
+                             report["workload"]["gpus"], options)
+        return slurm.returncode == 0, report["verdict"]
+
+    def test_200_random_requests(self):
+        chance = random.Random(2205)
+        requests = [random_request(chance) for _ in range(200)]
+        with running_cluster() as cluster, ThreadPoolExecutor(2) as pool:
+            self.read_cluster(cluster)
+            answers = list(pool.map(
+                lambda i: self.judge(cluster, f"{i}.sh", requests[i]),
+                range(len(requests))))
+        self.maxDiff = None
+        self.assertEqual([], [
+            (request, answer) for request, answer in zip(requests, answers)
+            if answer not in ((True, "feasible"), (False, "infeasible"))])
+        self.assertTrue(50 < sum(accepted for accepted, _ in answers) < 150)
+
+    def test_where_test_only_misleads(self):
+        with running_cluster() as cluster:
+            cluster.run("scontrol", "update", "nodename=n2", "state=drain",
+                        "reason=fan")
+            self.read_cluster(cluster)
+            # It says that this starts now, but the job would wait for ever.
+            self.assertEqual(self.judge(cluster, "long", ["-G1 -t 2-0"]),
+                             (True, "infeasible"))
+            # It blames the configuration, but the node is only drained.
+            self.assertEqual(self.judge(cluster, "drained", ["-G v100:1"]),
+                             (False, "infeasible"))
+        self.assertIn("drained (fan", self.gpukg(
+            "check", "drained", "--data", "node", status=1).stdout)
