@@ -303,6 +303,67 @@ static void blame_template(GkgCluster *cluster) {
   }
 }
 
+static GkgItem *merged(GkgCluster *cluster, const GkgItem *item);
+
+/// Copies members to the end of `parent`. Its own come first, and so win over
+/// those that YAML's `<<` merges in.
+static void add_members(GkgCluster *cluster, GkgItem *parent, GkgItem **last,
+                        const GkgItem *from) {
+  for (const GkgItem *member = from->first; member; member = member->next) {
+    if (gkg_cluster_is(member->key, "<<")) {
+      continue;
+    }
+    if (member->key && gkg_item_find(parent, member->key)) {
+      if (gkg_item_find(from, member->key) != member) {
+        gkg_cluster_refuse(cluster, member->line, "%.80s is given twice",
+                           member->key);
+      }
+      continue;
+    }
+    GkgItem *copy = merged(cluster, member);
+    if (copy) {
+      *(*last ? &(*last)->next : &parent->first) = copy;
+      *last = copy;
+    }
+  }
+  const GkgItem *base = gkg_item_at(from, "<<");
+  if (base && base->kind == GKG_ITEM_MAP) {
+    add_members(cluster, parent, last, base);
+  }
+  for (base = base && base->kind == GKG_ITEM_LIST ? base->first : NULL; base;
+       base = base->next) {
+    if (base->kind == GKG_ITEM_MAP) {
+      add_members(cluster, parent, last, base);
+    }
+  }
+}
+
+/// A copy of `item` without merge keys, or NULL on failure.
+static GkgItem *merged(GkgCluster *cluster, const GkgItem *item) {
+  GkgItem *copy = gkg_cluster_array(cluster, 1, sizeof *copy);
+  GkgItem *last = NULL;
+  if (copy) {
+    *copy = (GkgItem){item->kind, item->line, item->key, item->text};
+    add_members(cluster, copy, &last, item);
+  }
+  return copy;
+}
+
+/// A list of the documents. Unlike a report, a manifest must parse as a whole,
+/// since any line that was passed over could ask for GPUs.
+static const GkgItem *read_documents(GkgCluster *cluster) {
+  const GkgReportInput *file = cluster->input;
+  const GkgDocumentInput input = {file->text, file->length, file->name,
+                                  &cluster->arena};
+  GkgItem documents = {GKG_ITEM_LIST};
+  if (gkg_cluster_ok(cluster)) {
+    gkg_cluster_check(
+        cluster, gkg_yaml_read(&input, &documents.first, cluster->out->error));
+  }
+  blame_template(cluster);
+  return gkg_cluster_ok(cluster) ? merged(cluster, &documents) : NULL;
+}
+
 GkgStatus gkg_job_read_manifest(GkgJob *job, const char *text, size_t length,
                                 GkgError *error) {
   const GkgSink sink = {.statement = gkg_job_keep_statement, .context = job};
@@ -316,8 +377,7 @@ GkgStatus gkg_job_read_manifest(GkgJob *job, const char *text, size_t length,
   GkgRequest request = gkg_request_start(job, &kube.cluster, "kubernetes");
   GkgManifest manifest = {&request, &kube};
   PodGroups groups = {0};
-  add_objects(&manifest, gkg_cluster_documents(&kube.cluster));
-  blame_template(&kube.cluster);
+  add_objects(&manifest, read_documents(&kube.cluster));
   for (size_t i = 0; i < manifest.objects.count; ++i) {
     const GkgItem *object = manifest.objects.items[i];
     find_pods(&manifest, (Pods){object, object, object, 1}, &groups);

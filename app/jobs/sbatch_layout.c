@@ -109,8 +109,9 @@ static void read_item(GkgSbatch *sbatch, char *item, Gpus *gpus) {
       (type && (!*type || strpbrk(type, "${< ") || *type == '-')) ||
       (item && !read_scaled(item, "kmgtp", 1, &count))) {
     gkg_sbatch_refuse(sbatch, gpus->option,
-                      is_gres ? "like gpu:2 or gpu:a100:2"
-                              : "like 2 or a100:2");
+                      is_gres
+                          ? "like --gres=gpu:2, with any type before the count"
+                          : "like 2 or a100:2");
   } else if (strcmp(name, "gpu") != 0) {
     if (count && note_other(sbatch, name)) {
       add_gpus(gpus, type, 1);

@@ -88,7 +88,7 @@ class Scripts(JobFileTest):
 
     def test_what_sbatch_cannot_read_is_refused(self):
         for options, cause in (("--gpu=2", "ambiguous"), ("-t 1h", "a time"),
-                               ("--gres = gpu:1", "--gres"),
+                               ("--gres = gpu:1", "without spaces"),
                                ("--partiton=a", "--partition"),
                                ("-G $N", "variables"), ("-G1\r", "CRLF"),
                                ("-C a&(b", "malformed")):
@@ -254,6 +254,18 @@ class Manifests(JobFileTest):
         self.expect(self.claim("A.index == 2", "A.index > 1"), "infeasible")
         self.expect(self.manifest(deployment(pod(0, resourceClaims=[
             {"resourceClaimName": "elsewhere"}]))), "unknown")
+
+    def test_merge_keys(self):
+        self.expect(self.write("job.yaml", """\
+apiVersion: v1
+kind: Pod
+spec:
+  initContainers:
+  - &base {name: a, resources: {limits: {nvidia.com/gpu: 1}}}
+  containers:
+  - {<<: *base, name: b}
+  - {<<: [*base], name: c}
+"""), "feasible", '"gpus": 2')
 
     def test_unfilled_variables_are_refused(self):
         helm = "apiVersion: v1\nkind: Pod\n{{- if .Values.on }}\nspec: {}\n"
