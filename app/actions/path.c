@@ -1,5 +1,6 @@
 #include "actions/path.h"
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "store/iri.h"
 
@@ -10,10 +11,6 @@
 
 static bool is_standard_input(const char *path) {
   return strcmp(path, "-") == 0;
-}
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
 }
 
 const char *gkg_path_shown(const char *path) {
@@ -59,7 +56,7 @@ GkgStatus gkg_path_iri(GkgBuffer *iri, const char *path, GkgError *error) {
 
 void gkg_path_stem(GkgBuffer *stem, const char *path) {
   if (is_standard_input(path) || strcmp(path, "/dev/stdin") == 0 ||
-      starts_with(path, "/dev/fd/") || starts_with(path, "/proc/")) {
+      gkg_text_starts(path, "/dev/fd/") || gkg_text_starts(path, "/proc/")) {
     return;
   }
   const char *slash = strrchr(path, '/');

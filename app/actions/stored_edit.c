@@ -1,5 +1,6 @@
 #include "actions/stored_edit.h"
 
+#include "base/ascii.h"
 #include "common/emit.h"
 #include "fleet/changes.h"
 #include "fleet/resolve.h"
@@ -141,8 +142,8 @@ static bool is_routine(const GkgClaim *claim) {
   if (strcmp(claim->predicate, GKG_NS_GKG "observedAt") == 0) {
     return gkg_time_parse(claim->object.text, claim->object.length, &time);
   }
-  return strncmp(claim->subject, "urn:gpukg:", strlen("urn:gpukg:")) == 0 &&
-         (strncmp(claim->predicate, GPU(""), strlen(GPU(""))) == 0 ||
+  return gkg_text_starts(claim->subject, "urn:gpukg:") &&
+         (gkg_text_starts(claim->predicate, GPU("")) ||
           strcmp(claim->predicate, GKG_NS_RDF "type") == 0);
 }
 

@@ -1,4 +1,5 @@
 #include "actions/stored_edit.h"
+#include "base/ascii.h"
 #include "common/emit.h"
 #include "common/identity.h"
 
@@ -31,7 +32,7 @@ static const char *resolved_value(const GkgEdit *edit, const char *subject,
 }
 
 static bool is_device(const char *iri) {
-  return strncmp(iri, "urn:gpukg:device:", strlen("urn:gpukg:device:")) == 0;
+  return gkg_text_starts(iri, "urn:gpukg:device:");
 }
 
 static bool is_named_by(const GkgClaim *claim, const char *key) {

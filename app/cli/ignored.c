@@ -2,6 +2,7 @@
 
 #include "actions/doctor.h"
 #include "actions/lookup.h"
+#include "base/ascii.h"
 #include "common/nearest.h"
 #include "report/output.h"
 
@@ -69,7 +70,7 @@ static GkgStatus find_nearest(GkgGraph *graph, GkgNearest *nearest,
       &lookup, GKG_NS_RDFS "isDefinedBy", gkg_lookup_term(&lookup, GPU("")));
   for (size_t i = 0; i < terms.count; ++i) {
     const char *iri = gkg_graph_node(graph, terms.items[i]).text;
-    if (strncmp(iri, GPU(""), strlen(GPU(""))) == 0) {
+    if (gkg_text_starts(iri, GPU(""))) {
       gkg_nearest_offer(nearest, iri + strlen(GPU("")));
     }
   }
@@ -127,7 +128,7 @@ static GkgStatus keep_rule(void *context, GkgTriple triple, GkgTerm source) {
   static const char shipped[] = "urn:gpukg:shipped:";
   SiteRules *site = context;
   const char *iri = gkg_graph_node(site->call->graph, source).text;
-  return strncmp(iri, shipped, strlen(shipped)) == 0
+  return gkg_text_starts(iri, shipped)
              ? GKG_OK
              : GKG_PUSH(site->rules, site->error, triple);
 }

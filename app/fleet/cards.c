@@ -1,6 +1,8 @@
 // Matches devices by their keys, and names them.
 #include "fleet/cards.h"
 
+#include "base/ascii.h"
+
 const char *gkg_card_value(const GkgCard *card, const char *predicate) {
   const char *value = NULL;
   for (; card && !value; card = card->next) {
@@ -255,7 +257,7 @@ static GkgStatus choose_name(GkgCards *cards, GkgCard *card, GkgError *error) {
   const char *stem = gkg_thing_value(best->thing, GPU("partitionOf"));
   const GkgCard *parent = gkg_card_parent(card);
   GkgBuffer name = {0};
-  if (stem && parent && parent->name && strncmp(own, stem, strlen(stem)) == 0) {
+  if (stem && parent && parent->name && gkg_text_starts(own, stem)) {
     gkg_buffer_add_text(&name, parent->name);
     own += strlen(stem);
   }

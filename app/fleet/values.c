@@ -1,14 +1,12 @@
 // Whether two spellings, or two numbers, mean one value.
 #include "fleet/policy.h"
 
+#include "base/ascii.h"
+
 #include <math.h>
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-  return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80);
+static bool is_letter(uint32_t c) {
+  return gkg_is_letter(c) || (c & 0x80);
 }
 
 bool gkg_number_read(const char *text, double *number) {
@@ -17,7 +15,8 @@ bool gkg_number_read(const char *text, double *number) {
   double scale = 1;
   bool point = false;
   bool seen = false;
-  for (text += negative; is_digit(*text) || (*text == '.' && !point); ++text) {
+  for (text += negative; gkg_is_digit(*text) || (*text == '.' && !point);
+       ++text) {
     if (*text == '.') {
       point = true;
     } else {
@@ -59,11 +58,12 @@ static Word next_word(const GkgTermPolicy *property, const char **text) {
   Word word;
   do {
     const char *at = *text;
-    while ((*at && !is_digit(*at) && !is_letter(*at)) ||
-           (*at == '0' && is_digit(at[1]))) {
+    while ((*at && !gkg_is_digit(*at) && !is_letter(*at)) ||
+           (*at == '0' && gkg_is_digit(at[1]))) {
       ++at;
     }
-    bool (*const belongs)(char) = is_digit(*at) ? is_digit : is_letter;
+    bool (*const belongs)(uint32_t) =
+        gkg_is_digit(*at) ? gkg_is_digit : is_letter;
     for (word = (Word){at}; belongs(at[word.length]);) {
       ++word.length;
     }

@@ -72,8 +72,8 @@ static void read_uuid(View *view) {
 // AMD's bus as a signed byte: ffffffc8, or -56.
 static bool read_topology(View *view, GkgClinfoField field) {
   const char *at = text_of(view, field);
-  const bool decimal = gkg_tool_starts(at, "PCI[");
-  if (!decimal && !gkg_tool_starts(at, "PCI-E")) {
+  const bool decimal = gkg_text_starts(at, "PCI[");
+  if (!decimal && !gkg_text_starts(at, "PCI-E")) {
     return false;
   }
   uint32_t parts[5] = {0};
@@ -354,7 +354,7 @@ static void emit_listing(Clinfo *clinfo) {
   const size_t count = clinfo->listing.devices.count;
   View *views = clinfo->views = GKG_NEW(&tool->arena, View, count);
   if (!views) {
-    gkg_tool_check(tool, GKG_OUT_OF_MEMORY(tool->out->error));
+    gkg_reading_check(tool->out, GKG_OUT_OF_MEMORY(tool->out->error));
     return;
   }
   for (size_t i = 0; i < count; ++i) {

@@ -92,8 +92,8 @@ static void start_device(Parser *parser) {
                                   tool->out->line};
   if (parser->listing->devices.count == MOST_DEVICES) {
     gkg_tool_refuse(tool, "more than %d devices are listed", MOST_DEVICES);
-  } else if (gkg_tool_check(tool, GKG_PUSH(parser->listing->devices,
-                                           tool->out->error, device))) {
+  } else if (gkg_reading_check(tool->out, GKG_PUSH(parser->listing->devices,
+                                                   tool->out->error, device))) {
     ++parser->found;
   }
 }
@@ -116,7 +116,7 @@ static void keep(Parser *parser, const char *key, const char *text) {
       *text && *text != '<' ? gkg_tool_copy(tool, text, strlen(text)) : NULL,
       tool->out->line};
   if (list) {
-    gkg_tool_check(tool, GKG_PUSH(*list, tool->out->error, value));
+    gkg_reading_check(tool->out, GKG_PUSH(*list, tool->out->error, value));
   } else if (!device->values[field].line) {
     device->values[field] = value;
     device->reached_extensions |= field == GKG_CLINFO_EXTENSIONS;
@@ -180,7 +180,7 @@ static void read_line(Parser *parser, char *line) {
     line += strspn(line, " \t");
   }
   char *end = line;
-  while (*end && *end != ':' && *end != '\t' && !gkg_tool_starts(end, "  ")) {
+  while (*end && *end != ':' && *end != '\t' && !gkg_text_starts(end, "  ")) {
     ++end;
   }
   const bool amd = *end == ':';
@@ -229,7 +229,7 @@ static void read_member(Parser *parser, const char *key, char *value) {
       read_pair(parser, "#PLATFORMS", "", false);
     }
     parser->headed = true;
-  } else if (gkg_tool_starts(key, "CL_")) {
+  } else if (gkg_text_starts(key, "CL_")) {
     value += *value == '[' ? strspn(value, "[ \n") : 0;
     const char *end = *value == '"'   ? skip_string(value) - 1
                       : *value == '{' ? value + 1 + strcspn(value + 1, "{}")
@@ -254,7 +254,7 @@ static void scan_json(Parser *parser, char *at) {
       snprintf(key, sizeof key, "%.*s",
                end - at > 2 && end - at < 64 ? (int)(end - at - 2) : 0, at + 1);
       if (fresh && !parser->skipping && parser->platforms &&
-          gkg_tool_starts(key, "CL_") && !gkg_tool_starts(key, "CL_PLATFORM")) {
+          gkg_text_starts(key, "CL_") && !gkg_text_starts(key, "CL_PLATFORM")) {
         start_device(parser);
       }
       if (*colon == ':') {

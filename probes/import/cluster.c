@@ -1,29 +1,15 @@
 #include "import/cluster.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 static const char digits[] = "0123456789";
 
-void gkg_cluster_check(GkgCluster *cluster, GkgStatus status) {
-  if (gkg_cluster_ok(cluster)) {
-    cluster->out->status = status;
-  }
-}
-
 void gkg_cluster_refuse(GkgCluster *cluster, uint32_t line, const char *format,
                         ...) {
-  GkgEmitter *out = cluster->out;
-  if (gkg_cluster_ok(cluster)) {
-    char message[sizeof out->error->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    out->status = GKG_FAIL(out->error, GKG_BAD_INPUT, "%s", message);
-    gkg_error_at(out->error, NULL, line);
-    gkg_error_help(out->error, "%s", cluster->help);
-  }
+  va_list arguments;
+  va_start(arguments, format);
+  gkg_reading_vrefuse(cluster->out, line, cluster->help, format, arguments);
+  va_end(arguments);
 }
 
 GkgStatus gkg_cluster_finish(GkgCluster *cluster) {
@@ -35,11 +21,8 @@ void *gkg_cluster_array(GkgCluster *cluster, size_t count, size_t size) {
   if (!gkg_cluster_ok(cluster)) {
     return NULL;
   }
-  void *room = gkg_arena_array(&cluster->arena, count ? count : 1, size);
-  if (!room) {
-    cluster->out->status = GKG_OUT_OF_MEMORY(cluster->out->error);
-  }
-  return room;
+  return gkg_reading_allocated(
+      cluster->out, gkg_arena_array(&cluster->arena, count ? count : 1, size));
 }
 
 char *gkg_cluster_copy(GkgCluster *cluster, const char *text, size_t length) {
@@ -64,22 +47,7 @@ char *gkg_cluster_print(GkgCluster *cluster, const char *format, ...) {
 
 const char *gkg_cluster_name(GkgCluster *cluster, const char *kind,
                              const char *host, const char *key) {
-  GkgBuffer iri = {0};
-  gkg_name_resource(&iri, kind, host, key);
-  gkg_cluster_check(cluster, gkg_buffer_status(&iri, cluster->out->error));
-  const char *name =
-      gkg_cluster_copy(cluster, gkg_buffer_text(&iri), iri.length);
-  gkg_buffer_free(&iri);
-  return name;
-}
-
-static char *trim(char *text) {
-  text += strspn(text, " \t\r");
-  size_t length = strlen(text);
-  while (length && strchr(" \t\r", text[length - 1])) {
-    text[--length] = '\0';
-  }
-  return text;
+  return gkg_reading_name(cluster->out, &cluster->arena, kind, host, key);
 }
 
 /// Room for the pieces between the `separators` of `text`.
@@ -107,7 +75,7 @@ GkgWords gkg_cluster_lines(GkgCluster *cluster) {
   const char *end = strchr(rest, '\n') ? "\n" : "\r";
   GkgWords lines = reserve_words(cluster, rest, end);
   while (lines.items && rest) {
-    lines.items[lines.count++] = trim(strsep(&rest, end));
+    lines.items[lines.count++] = gkg_reading_trim(strsep(&rest, end));
   }
   return lines;
 }
@@ -129,7 +97,7 @@ static char *unquote(char *text) {
     return text;
   }
   text[length - 1] = '\0';
-  return trim(text + 1);
+  return gkg_reading_trim(text + 1);
 }
 
 GkgWords gkg_cluster_split(GkgCluster *cluster, const char *text,
@@ -143,7 +111,7 @@ GkgWords gkg_cluster_split(GkgCluster *cluster, const char *text,
     char *end = find_separator(rest, separators);
     more = *end != '\0';
     *end = '\0';
-    char *word = unquote(trim(rest));
+    char *word = unquote(gkg_reading_trim(rest));
     if (*word || !strchr(separators, ' ')) {
       words.items[words.count++] = word;
     }
@@ -209,8 +177,7 @@ const char *gkg_cluster_mig_profile(GkgCluster *cluster, const char *label) {
 }
 
 bool gkg_cluster_count(const char *text, uint64_t *count) {
-  const size_t length = text ? strspn(text, digits) : 0;
-  if (length == 0 || length > 15 || text[length]) {
+  if (!text || !gkg_reading_is_digits(text, 15)) {
     return false;
   }
   *count = strtoull(text, NULL, 10);

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "common/document.h"
 #include "common/report.h"
+#include "import/reading.h"
 
 #include <gkg/import.h>
 
@@ -29,9 +30,6 @@ typedef struct {
 static inline bool gkg_cluster_ok(const GkgCluster *cluster) {
   return cluster->out->status == GKG_OK;
 }
-
-/// Keeps the first status that is not GKG_OK.
-void gkg_cluster_check(GkgCluster *cluster, GkgStatus status);
 
 /// Fails with a message about `line`, which may be 0.
 GKG_PRINTF(3)

@@ -110,7 +110,7 @@ static GkgItem *read_json_value(GkgCluster *cluster, Place *place) {
                                   cluster->input->name, &cluster->arena,
                                   place->line - 1};
   const GkgItem *value = NULL;
-  gkg_cluster_check(cluster,
+  gkg_reading_check(cluster->out,
                     gkg_json_read(&input, &value, cluster->out->error));
   move_to(place, stop);
   return gkg_cluster_ok(cluster) ? (GkgItem *)value : NULL;
@@ -178,7 +178,7 @@ static const GkgItem *read_yaml_stream(GkgCluster *cluster) {
     hide_prompts(text, text + length);
     const GkgDocumentInput input = {text, length, cluster->input->name,
                                     &cluster->arena};
-    gkg_cluster_check(cluster,
+    gkg_reading_check(cluster->out,
                       gkg_yaml_read(&input, &first, cluster->out->error));
   }
   for (const GkgItem *at = first; at && gkg_cluster_ok(cluster);

@@ -2,6 +2,7 @@
 #include "import/tool.h"
 
 #include "common/throttle.h"
+#include "import/dcgm_sample.h"
 
 #include <math.h>
 #include <strings.h>
@@ -56,45 +57,6 @@ static const struct {
     {"XID_ERRORS"},
 };
 
-typedef enum {
-  INDEX,
-  UUID,
-  ADDRESS,
-  MODEL,
-  DRIVER,
-  INSTANCE,
-  PROFILE,
-  HOSTNAME,
-  NODE,
-  TARGET,
-  CODE,
-  LABELS,
-} Label;
-
-static const struct {
-  const char *name;
-  Label label;
-} label_names[] = {{"gpu", INDEX},
-                   {"UUID", UUID},
-                   {"pci_bus_id", ADDRESS},
-                   {"modelName", MODEL},
-                   {"DCGM_FI_DRIVER_VERSION", DRIVER},
-                   {"GPU_I_ID", INSTANCE},
-                   {"GPU_I_PROFILE", PROFILE},
-                   {"Hostname", HOSTNAME},
-                   {"node", NODE},
-                   {"kubernetes_node", NODE},
-                   {"instance", TARGET},
-                   {"xid", CODE}};
-
-// One line. Its texts are empty when absent.
-typedef struct {
-  const char *name;
-  const char *labels[LABELS];
-  const char *value;
-  int64_t time; // In seconds, or 0.
-} Sample;
-
 typedef struct {
   double value;
   uint32_t line; // 0 while the value is unknown.
@@ -104,7 +66,7 @@ typedef struct {
 // A card, or a MIG slice of the card numbered `parent`.
 typedef struct {
   const char *host, *key, *iri;
-  const char *labels[LABELS];
+  const char *labels[GKG_DCGM_LABELS];
   char uuid[GKG_UUID_SIZE];
   char address[GKG_PCI_SIZE];
   uint32_t line, parent, host_number;
@@ -138,69 +100,15 @@ bool gkg_dcgm_recognise(const char *text, size_t length) {
          gkg_tool_has_line(text, length, "# HELP DCGM_");
 }
 
-// Unescapes the quoted text at `at` in place, and returns what follows it.
-static char *unquote(char *at) {
-  char *to = at;
-  for (; *at && *at != '"'; ++at) {
-    at += *at == '\\' && at[1];
-    *to++ = *at;
-  }
-  const bool closed = *at == '"';
-  *to = '\0';
-  return closed ? at + 1 : NULL;
-}
-
-static char *parse_labels(char *at, Sample *sample) {
-  while (at && *(at += strspn(at, ", \t")) != '}') {
-    const char *name = at;
-    at += strcspn(at, "=");
-    if (!gkg_tool_starts(at, "=\"")) {
-      return NULL;
-    }
-    *at = '\0';
-    const char *value = at + 2;
-    at = unquote(at + 2);
-    for (size_t i = 0; i < GKG_COUNT(label_names); ++i) {
-      // <<<NULL>>> and its kin are DCGM's blank texts.
-      if (strcasecmp(name, label_names[i].name) == 0 && *value != '<') {
-        sample->labels[label_names[i].label] = value;
-      }
-    }
-  }
-  return at ? at + 1 : NULL;
-}
-
-static bool parse_sample(char *line, Sample *sample) {
-  *sample = (Sample){.name = line};
-  for (size_t i = 0; i < LABELS; ++i) {
-    sample->labels[i] = "";
-  }
-  char *end = line + strcspn(line, "{ \t");
-  char *at = end + strspn(end, " \t");
-  if (*at == '{' && !(at = parse_labels(at + 1, sample))) {
-    return false;
-  }
-  sample->value = at += strspn(at, " \t");
-  *end = '\0';
-  at += strcspn(at, " \t");
-  double stamp = 0;
-  if (*at && gkg_tool_number(at + strspn(at, " \t"), &stamp)) {
-    // Prometheus counts milliseconds, and OpenMetrics seconds.
-    stamp /= stamp > 1e11 ? 1000 : 1;
-    sample->time = stamp > 1e9 && stamp < 1e11 ? (int64_t)stamp : 0;
-    *at = '\0';
-  }
-  return *sample->value != '\0';
-}
-
 // In Kubernetes, Hostname can be the exporter's pod.
-static const char *host_of(Dcgm *dcgm, const Sample *sample) {
-  const char *name = sample->labels[HOSTNAME];
-  if (*sample->labels[NODE] && (!*name || strstr(name, "dcgm-exporter"))) {
-    return sample->labels[NODE];
+static const char *host_of(Dcgm *dcgm, const GkgDcgmSample *sample) {
+  const char *name = sample->labels[GKG_DCGM_HOSTNAME];
+  if (*sample->labels[GKG_DCGM_NODE] &&
+      (!*name || strstr(name, "dcgm-exporter"))) {
+    return sample->labels[GKG_DCGM_NODE];
   }
-  const char *target = sample->labels[TARGET];
-  if (!*name && *target && !gkg_tool_starts(target, "localhost")) {
+  const char *target = sample->labels[GKG_DCGM_TARGET];
+  if (!*name && *target && !gkg_text_starts(target, "localhost")) {
     const char *port = strrchr(target, ':');
     return gkg_tool_copy(&dcgm->tool, target,
                          port ? (size_t)(port - target) : strlen(target));
@@ -208,41 +116,45 @@ static const char *host_of(Dcgm *dcgm, const Sample *sample) {
   return gkg_tool_host(&dcgm->tool, strcmp(name, "localhost") ? name : "");
 }
 
-static uint32_t find_host(Dcgm *dcgm, const Sample *sample) {
+static uint32_t find_host(Dcgm *dcgm, const GkgDcgmSample *sample) {
   GkgTool *tool = &dcgm->tool;
   const char *name = host_of(dcgm, sample);
   const uint32_t number =
       gkg_tool_number_pair(tool, &dcgm->host_keys, name, "");
   if (number == dcgm->hosts.count) {
     const Host host = {gkg_tool_copy(tool, name, strlen(name))};
-    gkg_tool_check(tool, GKG_PUSH(dcgm->hosts, tool->out->error, host));
+    gkg_reading_check(tool->out, GKG_PUSH(dcgm->hosts, tool->out->error, host));
   }
   return tool->out->status == GKG_OK ? number : GKG_NOT_FOUND;
 }
 
-static void learn_labels(GkgTool *tool, Device *device, const Sample *sample) {
-  for (size_t i = 0; i < LABELS; ++i) {
+static void learn_labels(GkgTool *tool, Device *device,
+                         const GkgDcgmSample *sample) {
+  for (size_t i = 0; i < GKG_DCGM_LABELS; ++i) {
     const char *text = sample->labels[i];
     if (!device->labels[i] || (!*device->labels[i] && *text)) {
       device->labels[i] = *text ? gkg_tool_copy(tool, text, strlen(text)) : "";
-    } else if (i == UUID && *text && strcasecmp(text, device->labels[i]) != 0) {
+    } else if (i == GKG_DCGM_UUID && *text &&
+               strcasecmp(text, device->labels[i]) != 0) {
       gkg_tool_refuse(tool,
                       "GPU %s of %s has another UUID on line %u; give each "
                       "host or time its own file",
-                      sample->labels[INDEX], device->host, device->line);
+                      sample->labels[GKG_DCGM_INDEX], device->host,
+                      device->line);
     }
   }
 }
 
-static uint32_t find_device(Dcgm *dcgm, const Sample *sample, uint32_t host,
-                            uint32_t parent) {
+static uint32_t find_device(Dcgm *dcgm, const GkgDcgmSample *sample,
+                            uint32_t host, uint32_t parent) {
   GkgTool *tool = &dcgm->tool;
   const char *const *labels = sample->labels;
   const char *name = dcgm->hosts.items[host].name;
   char key[160];
   snprintf(key, sizeof key, "%.80s/%.16s",
-           *labels[INDEX] ? labels[INDEX] : labels[UUID],
-           parent == GKG_NOT_FOUND ? "" : labels[INSTANCE]);
+           *labels[GKG_DCGM_INDEX] ? labels[GKG_DCGM_INDEX]
+                                   : labels[GKG_DCGM_UUID],
+           parent == GKG_NOT_FOUND ? "" : labels[GKG_DCGM_INSTANCE]);
   const uint32_t number =
       gkg_tool_number_pair(tool, &dcgm->device_keys, name, key);
   if (number == dcgm->devices.count) {
@@ -250,7 +162,8 @@ static uint32_t find_device(Dcgm *dcgm, const Sample *sample, uint32_t host,
                            .line = tool->out->line,
                            .parent = parent,
                            .host_number = host};
-    gkg_tool_check(tool, GKG_PUSH(dcgm->devices, tool->out->error, device));
+    gkg_reading_check(tool->out,
+                      GKG_PUSH(dcgm->devices, tool->out->error, device));
   }
   if (tool->out->status != GKG_OK) {
     return GKG_NOT_FOUND;
@@ -259,12 +172,12 @@ static uint32_t find_device(Dcgm *dcgm, const Sample *sample, uint32_t host,
   return number;
 }
 
-static Metric find_metric(const Sample *sample) {
+static Metric find_metric(const GkgDcgmSample *sample) {
   static const char prefix[] = "DCGM_FI_DEV_";
-  if (gkg_tool_starts(sample->name, "DCGM_EXP_XID_ERRORS_")) {
-    return *sample->labels[CODE] ? XID : METRICS;
+  if (gkg_text_starts(sample->name, "DCGM_EXP_XID_ERRORS_")) {
+    return *sample->labels[GKG_DCGM_CODE] ? XID : METRICS;
   }
-  if (!gkg_tool_starts(sample->name, prefix)) {
+  if (!gkg_text_starts(sample->name, prefix)) {
     return METRICS;
   }
   const char *name = sample->name + strlen(prefix);
@@ -277,7 +190,7 @@ static Metric find_metric(const Sample *sample) {
   return metric;
 }
 
-static bool read_value(Dcgm *dcgm, const Sample *sample, double *value) {
+static bool read_value(Dcgm *dcgm, const GkgDcgmSample *sample, double *value) {
   GkgTool *tool = &dcgm->tool;
   const char *rest = gkg_tool_number(sample->value, value);
   if (!tool->line_ended) {
@@ -294,7 +207,7 @@ static bool read_value(Dcgm *dcgm, const Sample *sample, double *value) {
   return false;
 }
 
-static void keep_value(Dcgm *dcgm, const Sample *sample, uint32_t number,
+static void keep_value(Dcgm *dcgm, const GkgDcgmSample *sample, uint32_t number,
                        Metric metric) {
   GkgTool *tool = &dcgm->tool;
   Value *kept = &dcgm->devices.items[number].values[metric];
@@ -306,24 +219,24 @@ static void keep_value(Dcgm *dcgm, const Sample *sample, uint32_t number,
     *kept = value;
   }
   if (metric == XID && value.value > 0) {
-    const char *code = sample->labels[CODE];
+    const char *code = sample->labels[GKG_DCGM_CODE];
     const Xid xid = {number,
                      *code ? (uint32_t)strtoul(code, NULL, 10)
                            : (uint32_t)value.value,
                      value.line, value.time};
     if (xid.code) {
-      gkg_tool_check(tool, GKG_PUSH(dcgm->xids, tool->out->error, xid));
+      gkg_reading_check(tool->out, GKG_PUSH(dcgm->xids, tool->out->error, xid));
     }
   }
 }
 
 static void read_line(Dcgm *dcgm, char *line) {
-  Sample sample;
-  if (!parse_sample(line, &sample)) {
+  GkgDcgmSample sample;
+  if (!gkg_dcgm_parse_sample(line, &sample)) {
     gkg_tool_refuse(&dcgm->tool, "this metric is cut short or damaged");
     return;
   }
-  if (!*sample.labels[INDEX] && !*sample.labels[UUID]) {
+  if (!*sample.labels[GKG_DCGM_INDEX] && !*sample.labels[GKG_DCGM_UUID]) {
     ++dcgm->foreign;
     return;
   }
@@ -338,7 +251,7 @@ static void read_line(Dcgm *dcgm, char *line) {
     dcgm->hosts.items[host].time = sample.time;
   }
   uint32_t slice = card;
-  if (*sample.labels[INSTANCE]) {
+  if (*sample.labels[GKG_DCGM_INSTANCE]) {
     dcgm->devices.items[card].partitioned = true;
     slice = find_device(dcgm, &sample, host, card);
   }
@@ -397,11 +310,11 @@ static void emit_readings(GkgEmitter *out, const Device *device) {
   }
 }
 
-static void emit_label(GkgEmitter *out, const Device *device, Label label,
-                       const char *property) {
+static void emit_label(GkgEmitter *out, const Device *device,
+                       GkgDcgmLabel label, const char *property) {
   const char *text = device->labels[label];
-  if (label == INDEX || label == INSTANCE) {
-    if (*text && !text[strspn(text, "0123456789")]) {
+  if (label == GKG_DCGM_INDEX || label == GKG_DCGM_INSTANCE) {
+    if (gkg_reading_is_digits(text, SIZE_MAX)) {
       gkg_emit_integer(out, device->iri, property, strtoul(text, NULL, 10));
     }
   } else if (*text) {
@@ -410,20 +323,22 @@ static void emit_label(GkgEmitter *out, const Device *device, Label label,
 }
 
 static void emit_card(GkgTool *tool, Device *card) {
-  if (!gkg_uuid_parse(card->labels[UUID], card->uuid)) {
+  if (!gkg_uuid_parse(card->labels[GKG_DCGM_UUID], card->uuid)) {
     *card->uuid = '\0';
   }
-  if (!gkg_pci_parse(card->labels[ADDRESS], card->address)) {
+  if (!gkg_pci_parse(card->labels[GKG_DCGM_ADDRESS], card->address)) {
     *card->address = '\0';
   }
   card->key = *card->uuid ? card->uuid : card->address;
   if (!*card->key) {
     card->key = gkg_tool_format(
-        tool, "index:%s", card->labels[*card->labels[INDEX] ? INDEX : UUID]);
+        tool, "index:%s",
+        card->labels[*card->labels[GKG_DCGM_INDEX] ? GKG_DCGM_INDEX
+                                                   : GKG_DCGM_UUID]);
   }
   card->iri = gkg_tool_emit_device(tool, GPU("GPUDevice"), card->host,
                                    card->uuid, card->address, card->key);
-  emit_label(tool->out, card, INDEX, GPU("deviceIndex"));
+  emit_label(tool->out, card, GKG_DCGM_INDEX, GPU("deviceIndex"));
   if (card->partitioned) {
     gkg_emit_boolean(tool->out, card->iri, GPU("migEnabled"), true);
   }
@@ -431,12 +346,13 @@ static void emit_card(GkgTool *tool, Device *card) {
 
 // DCGM stops at GPU instances, so each is named as its first compute instance.
 static void emit_slice(GkgTool *tool, Device *slice, const Device *card) {
-  slice->iri = gkg_tool_emit_device(
-      tool, GPU("MIGDevice"), slice->host, "", "",
-      gkg_tool_format(tool, "%s:mig:%s:0", card->key, slice->labels[INSTANCE]));
+  slice->iri =
+      gkg_tool_emit_device(tool, GPU("MIGDevice"), slice->host, "", "",
+                           gkg_tool_format(tool, "%s:mig:%s:0", card->key,
+                                           slice->labels[GKG_DCGM_INSTANCE]));
   gkg_emit_iri(tool->out, slice->iri, GPU("partitionOf"), card->iri);
-  emit_label(tool->out, slice, INSTANCE, GPU("gpuInstance"));
-  emit_label(tool->out, slice, PROFILE, GPU("migProfile"));
+  emit_label(tool->out, slice, GKG_DCGM_INSTANCE, GPU("gpuInstance"));
+  emit_label(tool->out, slice, GKG_DCGM_PROFILE, GPU("migProfile"));
 }
 
 static void emit_device(Dcgm *dcgm, Device *device) {
@@ -463,8 +379,8 @@ static void emit_device(Dcgm *dcgm, Device *device) {
     gkg_emit_time(out, device->iri, GKG_NS_GKG "observedAt", host->time);
   }
   gkg_emit_text(out, device->iri, GPU("vendor"), "NVIDIA");
-  emit_label(out, device, MODEL, GPU("model"));
-  emit_label(out, device, DRIVER, GPU("driverVersion"));
+  emit_label(out, device, GKG_DCGM_MODEL, GPU("model"));
+  emit_label(out, device, GKG_DCGM_DRIVER, GPU("driverVersion"));
   emit_memory(dcgm, device);
   emit_readings(out, device);
 }
@@ -507,10 +423,10 @@ GkgStatus gkg_dcgm_read(const GkgReportInput *input, GkgEmitter *out) {
                {.width = GKG_TOOL_PAIR},
                {.width = GKG_TOOL_PAIR}};
   for (char *line = NULL; (line = gkg_tool_next_line(&dcgm.tool));) {
-    if (gkg_tool_starts(line, "DCGM_")) {
+    if (gkg_text_starts(line, "DCGM_")) {
       read_line(&dcgm, line);
-    } else if (!dcgm.tool.line_ended && (gkg_tool_starts(line, "# HELP") ||
-                                         gkg_tool_starts(line, "# TYPE"))) {
+    } else if (!dcgm.tool.line_ended && (gkg_text_starts(line, "# HELP") ||
+                                         gkg_text_starts(line, "# TYPE"))) {
       gkg_tool_refuse(&dcgm.tool, "the metrics are cut short");
     }
   }

@@ -78,7 +78,7 @@ static Host *find_host(Log *log) {
   if (number == log->hosts.count) {
     const Host host = {gkg_tool_copy(tool, name, strlen(name)),
                        tool->out->line};
-    gkg_tool_check(tool, GKG_PUSH(log->hosts, tool->out->error, host));
+    gkg_reading_check(tool->out, GKG_PUSH(log->hosts, tool->out->error, host));
   }
   return tool->out->status == GKG_OK ? &log->hosts.items[number] : NULL;
 }
@@ -94,14 +94,14 @@ static Card *find_card(Log *log, const char *address) {
   if (number == log->cards.count) {
     Card card = {(uint32_t)(host - log->hosts.items)};
     snprintf(card.address, sizeof card.address, "%s", address);
-    gkg_tool_check(tool, GKG_PUSH(log->cards, tool->out->error, card));
+    gkg_reading_check(tool->out, GKG_PUSH(log->cards, tool->out->error, card));
   }
   return tool->out->status == GKG_OK ? &log->cards.items[number] : NULL;
 }
 
 // Reads [PCI:]0000:3b:00[.0], and returns what follows it.
 static const char *read_address(const char *text, char address[GKG_PCI_SIZE]) {
-  text += gkg_tool_starts(text, "PCI:") ? 4 : 0;
+  text += gkg_text_starts(text, "PCI:") ? 4 : 0;
   size_t length = strspn(text, "0123456789abcdefABCDEF:.");
   while (length && strchr(":.", text[length - 1])) {
     --length;
@@ -126,7 +126,7 @@ static Event *find_event(Log *log, Card *card, uint32_t code) {
   }
   if (!*link) {
     if (!(*link = GKG_NEW(&log->tool.arena, Event, 1))) {
-      gkg_tool_check(&log->tool, GKG_OUT_OF_MEMORY(log->tool.out->error));
+      gkg_reading_check(log->tool.out, GKG_OUT_OF_MEMORY(log->tool.out->error));
       return NULL;
     }
     **link = (Event){code, 0, now(log), now(log)};
@@ -174,22 +174,22 @@ static void read_xid(Log *log, const char *line, const char *text) {
 
 static void read_message(Log *log, const char *line, const char *text) {
   static const char *const openings[] = {"GPU at ", "GPU ", "The NVIDIA GPU "};
-  if (gkg_tool_starts(text, "Xid (")) {
+  if (gkg_text_starts(text, "Xid (")) {
     read_xid(log, line, text + strlen("Xid ("));
     return;
   }
   const char *rest = NULL;
   char address[GKG_PCI_SIZE];
   for (size_t i = 0; !rest && i < GKG_COUNT(openings); ++i) {
-    if (gkg_tool_starts(text, openings[i])) {
+    if (gkg_text_starts(text, openings[i])) {
       rest = read_address(text + strlen(openings[i]), address);
     }
   }
-  if (rest && gkg_tool_starts(text, "The ")) {
+  if (rest && gkg_text_starts(text, "The ")) {
     memcpy(log->subject, address, sizeof address);
   }
   char uuid[GKG_UUID_SIZE];
-  if (rest && gkg_tool_starts(rest, ": GPU-") &&
+  if (rest && gkg_text_starts(rest, ": GPU-") &&
       gkg_uuid_parse(rest + 2, uuid)) {
     Card *card = find_card(log, address);
     if (card) {

@@ -149,7 +149,8 @@ static void add_object(Reader *reader, Objects *objects, GkgKubeObject object) {
   GkgCluster *cluster = &reader->kube.cluster;
   object.order = objects->count;
   if (gkg_cluster_ok(cluster)) {
-    gkg_cluster_check(cluster, GKG_PUSH(*objects, cluster->out->error, object));
+    gkg_reading_check(cluster->out,
+                      GKG_PUSH(*objects, cluster->out->error, object));
   }
 }
 

@@ -25,10 +25,6 @@ typedef struct {
   uint32_t line;
 } Offer;
 
-static bool has_prefix(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /// A copy of `text` that stops before `mark`.
 static const char *cut_at(const Node *node, const char *text,
                           const char *mark) {
@@ -41,7 +37,7 @@ static const char *cut_at(const Node *node, const char *text,
 static const char *label(const Node *node, const char *prefix,
                          const char *suffix) {
   const GkgItem *item = gkg_item_first_at(node->labels, "");
-  while (item && !(item->key && has_prefix(item->key, prefix) &&
+  while (item && !(item->key && gkg_text_starts(item->key, prefix) &&
                    strcmp(item->key + strlen(prefix), suffix) == 0)) {
     item = item->next;
   }
@@ -74,7 +70,7 @@ static const char *vendor_of(const char *resource) {
       return resources[i][1];
     }
   }
-  return has_prefix(resource, NVIDIA_MIG) ? "NVIDIA" : NULL;
+  return gkg_text_starts(resource, NVIDIA_MIG) ? "NVIDIA" : NULL;
 }
 
 /// AMD's partitions are counted as GPUs, and labelled as the whole card.
@@ -83,7 +79,7 @@ static bool is_amd_partitioned(const Node *node) {
        item = item->next) {
     if (item->key && item->text && strstr(item->key, "amd.com/") &&
         strstr(item->key, "compute-memory-partition") &&
-        !has_prefix(item->text, "spx") && !strstr(item->key, "spx")) {
+        !gkg_text_starts(item->text, "spx") && !strstr(item->key, "spx")) {
       return true;
     }
   }
@@ -125,7 +121,7 @@ static bool is_mixed(const Node *node, const Offer *offer) {
   bool sliced = false;
   for (const GkgItem *item = gkg_item_first_at(node->labels, ""); item;
        item = item->next) {
-    sliced |= item->key && has_prefix(item->key, NVIDIA_MIG);
+    sliced |= item->key && gkg_text_starts(item->key, NVIDIA_MIG);
   }
   return sliced && strcmp(offer->name, NVIDIA_GPU) == 0;
 }

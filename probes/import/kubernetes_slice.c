@@ -69,7 +69,7 @@ static const char *attribute(const Device *device, const char *name) {
 static const char *vendor_of(const char *driver, const GkgItem *body) {
   const char *type =
       gkg_item_text_at(find_value(body, "attributes", "type"), "");
-  if (!driver && type && strncmp(type, "amdgpu", strlen("amdgpu")) == 0) {
+  if (!driver && type && gkg_text_starts(type, "amdgpu")) {
     return "AMD";
   }
   // A card that is bound to VFIO serves virtual machines only.
@@ -252,8 +252,8 @@ static void emit_product(const Device *device, const char *iri,
   emit_capacity(device, iri, GPU("computeUnits"), "computeUnits");
   emit_capacity(device, iri, GPU("computeUnits"), "multiprocessors");
   const char *brand = attribute(device, "brand");
-  if (brand && (strncmp(brand, "NvidiaV", strlen("NvidiaV")) == 0 ||
-                gkg_cluster_is(brand, "GRID"))) {
+  if (brand &&
+      (gkg_text_starts(brand, "NvidiaV") || gkg_cluster_is(brand, "GRID"))) {
     gkg_emit_boolean(cluster->out, iri, GPU("virtualGPU"), true);
   }
   const char *health = attribute(device, "health");

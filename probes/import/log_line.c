@@ -3,15 +3,11 @@
 #include "import/tool.h"
 #include "store/time.h"
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 // In `shape`, 9 is a digit, + is one or more, _ is any number of spaces, and a
 // is a letter. Returns what follows the match, or NULL.
 static const char *match(const char *text, const char *shape) {
   for (; *shape; ++shape) {
-    const bool fits = *shape == '9' || *shape == '+' ? is_digit(*text)
+    const bool fits = *shape == '9' || *shape == '+' ? gkg_is_digit(*text)
                       : *shape == 'a' ? (unsigned)((*text | 0x20) - 'a') < 26
                                       : *text == *shape;
     if (*shape == '_') {
@@ -40,7 +36,7 @@ static bool read_iso(const char *text, GkgLogLine *line) {
       (match(zone + 1, "99:99") || match(zone + 1, "9999"))) {
     snprintf(offset, sizeof offset, "%.3s:%.2s", zone,
              zone + 3 + (zone[3] == ':'));
-  } else if (*zone != 'Z' && !gkg_tool_starts(zone, " UTC")) {
+  } else if (*zone != 'Z' && !gkg_text_starts(zone, " UTC")) {
     line->clock = GKG_LOG_LOCAL;
   }
   char iso[GKG_TIME_SIZE];
@@ -75,7 +71,7 @@ static void take_host(GkgLogLine *line, const char *name, size_t length) {
     return;
   }
   for (size_t i = 0; i < GKG_COUNT(impostors); ++i) {
-    if (strlen(impostors[i]) == length && gkg_tool_starts(name, impostors[i])) {
+    if (strlen(impostors[i]) == length && gkg_text_starts(name, impostors[i])) {
       return;
     }
   }
@@ -100,7 +96,7 @@ static void read_host(const char *text, const char *prefix, GkgLogLine *line) {
     take_host(line, name, strcspn(name, "\""));
   } else if (tag || (tag = strstr(prefix, " kernel - "))) {
     name = word_before(prefix, tag);
-    if (name > prefix && gkg_tool_starts(name, "kern.")) { // BusyBox's level.
+    if (name > prefix && gkg_text_starts(name, "kern.")) { // BusyBox's level.
       tag = name - 1;
       name = word_before(prefix, tag);
     }
@@ -109,7 +105,7 @@ static void read_host(const char *text, const char *prefix, GkgLogLine *line) {
     line->foreign = strstr(prefix, "]: ") != NULL;
   }
   // pdsh and clush put "HOST: " before each line.
-  if (!*line->host && gkg_tool_starts(prefix + first, ": ")) {
+  if (!*line->host && gkg_text_starts(prefix + first, ": ")) {
     take_host(line, prefix, first);
   }
 }

@@ -3,8 +3,6 @@
 
 #include "common/report.h"
 
-#include <strings.h>
-
 typedef struct {
   GkgEmitter *out;
   const GkgReportInput *input;
@@ -78,36 +76,6 @@ static const Field slice_fields[] = {
       "ecc_errors/volatile/sram_uncorrectable"}},
 };
 
-static const Field health_flags[] = {
-    {GPU("remapPending"), TEXT, {"remapped_rows/remapped_row_pending"}},
-    {GPU("remapFailed"), TEXT, {"remapped_rows/remapped_row_failure"}},
-    {GPU("retirementPending"),
-     TEXT,
-     {"retired_pages/pending_retirement", "retired_pages/pending_blacklist"}},
-};
-
-static bool says(const GkgXml *element, const char *text) {
-  return element && strcasecmp(element->text, text) == 0;
-}
-
-static const GkgXml *find_value(const GkgXml *parent, const Field *field) {
-  for (const char *const *path = field->paths; *path; ++path) {
-    const GkgXml *element = gkg_xml_find(parent, *path);
-    if (gkg_smi_has_value(element)) {
-      return element;
-    }
-  }
-  return NULL;
-}
-
-static bool read_count(GkgEmitter *out, const GkgXml *element,
-                       uint64_t *count) {
-  int64_t thousandths = 0;
-  const bool known = gkg_smi_read_number(out, element, "", &thousandths);
-  *count = (uint64_t)thousandths / 1000;
-  return known;
-}
-
 static void emit_value(GkgEmitter *out, const char *subject,
                        const char *property, Form form, const GkgXml *element) {
   static const char *const units[] = {
@@ -136,26 +104,16 @@ static void emit_fields(GkgEmitter *out, const char *device,
                         size_t count) {
   for (const Field *field = fields; field < fields + count; ++field) {
     emit_value(out, device, field->property, field->form,
-               find_value(parent, field));
+               gkg_smi_find_value(parent, field->paths));
   }
-}
-
-static const GkgXml *find_memory(const GkgXml *device) {
-  static const char *const names[] = {"fb_memory_usage",
-                                      "shared_fb_memory_usage", "memory_usage"};
-  const GkgXml *memory = NULL;
-  for (size_t i = 0; !memory && i < GKG_COUNT(names); ++i) {
-    memory = gkg_xml_find(device, names[i]);
-  }
-  return memory;
 }
 
 static void emit_memory(GkgEmitter *out, const char *device,
                         const GkgXml *element) {
-  const GkgXml *memory = find_memory(element);
+  const GkgXml *memory = gkg_smi_find_memory(element);
   // No card has no memory: zeros stand for figures that the driver lacks.
   const GkgXml *total = gkg_xml_find(memory, "total");
-  if (says(total, "0 MiB") || says(total, "0MiB")) {
+  if (gkg_smi_says(total, "0 MiB") || gkg_smi_says(total, "0MiB")) {
     return;
   }
   emit_fields(out, device, memory, memory_fields, GKG_COUNT(memory_fields));
@@ -167,146 +125,22 @@ static void emit_memory(GkgEmitter *out, const char *device,
   }
 }
 
-static void emit_flag(GkgEmitter *out, const char *device, const char *property,
-                      uint32_t line, bool value) {
-  out->line = line;
-  gkg_emit_boolean(out, device, property, value);
-}
-
-static const GkgXml *find_saying(const GkgXml *top, const char *text) {
-  const GkgXml *element = top;
-  while (element && !strcasestr(element->text, text)) {
-    element = gkg_xml_following(element, top);
-  }
-  return element;
-}
-
-// Each of the next functions gives the line of its answer, or 0 without one.
-
-static uint32_t emit_lost(GkgEmitter *out, const char *device,
-                          const GkgSmiCard *card) {
-  const GkgXml *sign = find_saying(card->element, "GPU is lost");
-  // Healthy cards give this error for minor fields, but never for their memory.
-  const GkgXml *memory = find_memory(card->element);
-  const GkgXml *total = gkg_xml_find(memory, "total");
-  if (!sign) {
-    sign = find_saying(total ? total : memory, "Unknown Error");
-  }
-  const uint32_t line = sign ? sign->line : card->unreachable_line;
-  if (line) {
-    emit_flag(out, device, GPU("lost"), line, true);
-  }
-  return line;
-}
-
-static uint32_t emit_reset(GkgEmitter *out, const char *device,
-                           const GkgXml *card) {
-  static const char *const paths[] = {
-      "gpu_recovery_action", "gpu_reset_status/reset_required",
-      "gpu_reset_status/drain_and_reset_recommended"};
-  const GkgXml *asked = find_saying(card, "GPU requires reset");
-  const GkgXml *denied = NULL;
-  for (size_t i = 0; !asked && i < GKG_COUNT(paths); ++i) {
-    const GkgXml *answer = gkg_xml_find(card, paths[i]);
-    if (says(answer, "None") || says(answer, "No")) {
-      denied = answer;
-    } else if (says(answer, "Yes") || find_saying(answer, "Reset") ||
-               find_saying(answer, "Reboot")) {
-      asked = answer;
-    }
-  }
-  const GkgXml *answer = asked ? asked : denied;
-  if (answer) {
-    emit_flag(out, device, GPU("resetRequired"), answer->line, asked != NULL);
-  }
-  return answer ? answer->line : 0;
-}
-
-static uint32_t emit_errors(GkgEmitter *out, const char *device,
-                            const GkgXml *card) {
-  const GkgXml *counters = gkg_xml_find(card, "ecc_errors/volatile");
-  const GkgXml *older_total = gkg_xml_find(counters, "double_bit/total");
-  uint64_t sum = 0;
-  uint32_t line = read_count(out, older_total, &sum) ? older_total->line : 0;
-  const GkgXml *parts = line ? NULL : counters;
-  GKG_XML_EACH(counter, parts) {
-    uint64_t count = 0;
-    if (strstr(counter->name, "uncorrectable") &&
-        read_count(out, counter, &count)) {
-      line = sum == 0 ? counter->line : line;
-      sum += count;
-    }
-  }
-  if (line) {
-    out->line = line;
-    gkg_emit_integer(out, device, GPU("uncorrectedErrors"), sum);
-  }
-  return line;
-}
-
-static uint32_t emit_throttling(GkgEmitter *out, const char *device,
-                                const GkgXml *card) {
-  static const char infix[] = "_reason_";
-  const GkgXml *reasons = gkg_xml_find(card, "clocks_event_reasons");
-  if (!reasons) {
-    reasons = gkg_xml_find(card, "clocks_throttle_reasons");
-  }
-  uint32_t line = 0;
-  GKG_XML_EACH(reason, reasons) {
-    const char *name = strstr(reason->name, infix);
-    if (name && says(reason, "Active")) {
-      out->line = line = reason->line;
-      gkg_emit_text(out, device, GPU("throttleReason"), name + strlen(infix));
-    } else if (says(reason, "Not Active")) {
-      line = reason->line;
-    }
-  }
-  return line;
-}
-
-static uint32_t emit_repairs(GkgEmitter *out, const char *device,
-                             const GkgXml *card) {
-  uint32_t line = 0;
-  for (size_t i = 0; i < GKG_COUNT(health_flags); ++i) {
-    const GkgXml *flag = find_value(card, &health_flags[i]);
-    if (flag && (says(flag, "Yes") || says(flag, "No"))) {
-      line = flag->line;
-      emit_flag(out, device, health_flags[i].property, line, says(flag, "Yes"));
-    }
-  }
-  return line;
-}
-
-static uint32_t emit_health(GkgEmitter *out, const char *device,
-                            const GkgSmiCard *card) {
-  static uint32_t (*const emitters[])(GkgEmitter *, const char *,
-                                      const GkgXml *) = {
-      emit_errors, emit_repairs, emit_reset, emit_throttling};
-  uint32_t first = emit_lost(out, device, card);
-  for (size_t i = 0; i < GKG_COUNT(emitters); ++i) {
-    const uint32_t line = emitters[i](out, device, card->element);
-    first = first ? first : line;
-  }
-  // A card with a sensor that does not answer is not known to be well.
-  return gkg_xml_find(card->element, "failed_reading") ? 0 : first;
-}
-
 static bool runs_in(const GkgXml *process, const GkgXml *slice,
                     const char *field) {
   const GkgXml *wanted = gkg_xml_find(slice, field);
-  return !wanted || says(gkg_xml_find(process, field), wanted->text);
+  return !wanted || gkg_smi_says(gkg_xml_find(process, field), wanted->text);
 }
 
 // Counts compute processes, in `slice` alone unless that is NULL.
 static void emit_processes(GkgEmitter *out, const char *device,
                            const GkgXml *card, const GkgXml *slice) {
   const GkgXml *processes = gkg_xml_find(card, "processes");
-  if (!processes || (*processes->text && !says(processes, "None"))) {
+  if (!processes || (*processes->text && !gkg_smi_says(processes, "None"))) {
     return;
   }
   uint64_t count = 0;
   GKG_XML_EACH(process, processes) {
-    count += !says(gkg_xml_find(process, "type"), "G") &&
+    count += !gkg_smi_says(gkg_xml_find(process, "type"), "G") &&
              runs_in(process, slice, "gpu_instance_id") &&
              runs_in(process, slice, "compute_instance_id");
   }
@@ -361,17 +195,16 @@ static void emit_slice(const Report *report, const char *parent,
   const GkgXml *given = gkg_xml_find(slice, "uuid");
   if (given && gkg_uuid_parse(given->text, uuid)) {
     gkg_name_resource(&name, "device", report->input->host, uuid);
-  } else if (read_count(out, gkg_xml_find(slice, "gpu_instance_id"), &outer) &&
-             read_count(out, gkg_xml_find(slice, "compute_instance_id"),
-                        &inner)) {
+  } else if (gkg_smi_read_count(out, gkg_xml_find(slice, "gpu_instance_id"),
+                                &outer) &&
+             gkg_smi_read_count(out, gkg_xml_find(slice, "compute_instance_id"),
+                                &inner)) {
     gkg_buffer_printf(&name, "%s:mig:%u:%u", parent, (unsigned)outer,
                       (unsigned)inner);
   } else {
     gkg_buffer_printf(&name, "%s:mig:%zu", parent, position);
   }
-  if (out->status == GKG_OK) {
-    out->status = gkg_buffer_status(&name, out->error);
-  }
+  gkg_reading_check(out, gkg_buffer_status(&name, out->error));
   const char *device = gkg_buffer_text(&name);
   emit_device(report, device, card, slice);
   out->line = slice->line;
@@ -381,7 +214,7 @@ static void emit_slice(const Report *report, const char *parent,
   }
   emit_fields(out, device, slice, slice_fields, GKG_COUNT(slice_fields));
   if (health_line) {
-    emit_flag(out, device, GPU("healthChecked"), health_line, true);
+    gkg_smi_emit_flag(out, device, GPU("healthChecked"), health_line, true);
   }
   gkg_buffer_free(&name);
 }
@@ -391,9 +224,9 @@ static void emit_partitions(const Report *report, const char *device,
   const GkgXml *mode = gkg_xml_find(card->element, "mig_mode/current_mig");
   const GkgXml *slices = gkg_xml_find(card->element, "mig_devices");
   const GkgXml *sign =
-      says(mode, "Enabled") ? mode : gkg_xml_find(slices, "mig_device");
+      gkg_smi_says(mode, "Enabled") ? mode : gkg_xml_find(slices, "mig_device");
   if (sign) {
-    emit_flag(report->out, device, GPU("migEnabled"), sign->line, true);
+    gkg_smi_emit_flag(report->out, device, GPU("migEnabled"), sign->line, true);
   }
   size_t position = 0;
   GKG_XML_EACH(slice, slices) {
@@ -441,9 +274,10 @@ static GkgStatus emit_card(const Report *report, size_t position) {
     emit_identity(report, name.data, card, position);
     emit_fields(out, name.data, card->element, card_fields,
                 GKG_COUNT(card_fields));
-    const uint32_t health_line = emit_health(out, name.data, card);
+    const uint32_t health_line = gkg_smi_emit_health(out, name.data, card);
     if (health_line) {
-      emit_flag(out, name.data, GPU("healthChecked"), health_line, true);
+      gkg_smi_emit_flag(out, name.data, GPU("healthChecked"), health_line,
+                        true);
     }
     emit_partitions(report, name.data, card, health_line);
   }
@@ -455,7 +289,7 @@ static void compare_count(Report *report) {
   const GkgSmiSnapshot *snapshot = report->snapshot;
   const size_t listed = snapshot->cards.count;
   uint64_t attached = 0;
-  if (!read_count(report->out, snapshot->attached, &attached)) {
+  if (!gkg_smi_read_count(report->out, snapshot->attached, &attached)) {
     return;
   }
   emit_value(report->out, report->host, GPU("attachedGPUs"), COUNT,
@@ -479,8 +313,8 @@ static GkgStatus emit_report(Report *report) {
   gkg_emit_type(out, report->host, GPU("Host"));
   gkg_emit_text(out, report->host, GPU("hostName"), report->input->host);
   if (snapshot->timed) {
-    emit_flag(out, report->host, GPU("timeZoneAssumed"),
-              snapshot->timestamp->line, true);
+    gkg_smi_emit_flag(out, report->host, GPU("timeZoneAssumed"),
+                      snapshot->timestamp->line, true);
   } else if (snapshot->timestamp) {
     gkg_emit_note(out,
                   "%s:%u: unreadable time, so the readings' age is unknown",

@@ -4,9 +4,9 @@
 #define GKG_IMPORT_NVIDIA_SMI_H
 
 #include "base/vector.h"
-#include "common/emit.h"
 #include "common/identity.h"
 #include "common/xml.h"
+#include "import/reading.h"
 
 #include <gkg/import.h>
 
@@ -97,12 +97,33 @@ GKG_NODISCARD GkgStatus gkg_smi_require_host(const GkgReportInput *input,
 /// Whether `element` is there and holds a value, not N/A or an error's name.
 bool gkg_smi_has_value(const GkgXml *element);
 
+/// Whether `element` is there and holds `text`, in any case.
+bool gkg_smi_says(const GkgXml *element, const char *text);
+
+/// The first element with a value among `paths`, which end with NULL.
+const GkgXml *gkg_smi_find_value(const GkgXml *parent,
+                                 const char *const *paths);
+
+/// The memory section of a card or slice, under any of its names, or NULL.
+const GkgXml *gkg_smi_find_memory(const GkgXml *device);
+
 /// Reads a number followed by `unit`, in thousandths. False when there is no
 /// value; a value that is no such number also fails `out`.
 bool gkg_smi_read_number(GkgEmitter *out, const GkgXml *element,
                          const char *unit, int64_t *thousandths);
+bool gkg_smi_read_count(GkgEmitter *out, const GkgXml *element,
+                        uint64_t *count);
 
 /// Reads "Fri Aug  4 11:44:30 2023" as UTC, since it names no zone.
 bool gkg_smi_read_time(const char *text, int64_t *seconds);
+
+/// Sends a boolean that cites `line`.
+void gkg_smi_emit_flag(GkgEmitter *out, const char *device,
+                       const char *property, uint32_t line, bool value);
+
+/// Sends a card's faults and throttling. Gives a line that shows that its
+/// health was checked, or 0.
+uint32_t gkg_smi_emit_health(GkgEmitter *out, const char *device,
+                             const GkgSmiCard *card);
 
 #endif

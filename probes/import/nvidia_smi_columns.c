@@ -42,7 +42,7 @@ static void put_version(GkgSmiText *text, GkgXml *parent,
   }
   char value[64];
   const bool bare =
-      gkg_smi_is_count(cell) && gkg_smi_same(column->name, "compute_cap");
+      gkg_smi_is_count(cell) && gkg_text_same(column->name, "compute_cap");
   snprintf(value, sizeof value, "%s%s", cell, bare ? ".0" : "");
   put_copy(text, parent, column->path, value);
 }
@@ -68,7 +68,7 @@ static void put_time(GkgSmiText *text, GkgXml *parent,
 
 static void put_reasons(GkgSmiText *text, GkgXml *parent,
                         const GkgSmiColumn *column, char *cell) {
-  if (!gkg_smi_starts(cell, "0x") || strlen(cell) != 18) {
+  if (!gkg_text_starts(cell, "0x") || strlen(cell) != 18) {
     gkg_smi_put(text, parent, column->path, cell);
     return;
   }
@@ -84,9 +84,9 @@ static void put_reasons(GkgSmiText *text, GkgXml *parent,
 static void put_flag(GkgSmiText *text, GkgXml *parent,
                      const GkgSmiColumn *column, char *cell) {
   gkg_smi_put(text, parent, column->path,
-              gkg_smi_same(cell, "0")   ? "No"
-              : gkg_smi_same(cell, "1") ? "Yes"
-                                        : cell);
+              gkg_text_same(cell, "0")   ? "No"
+              : gkg_text_same(cell, "1") ? "Yes"
+                                         : cell);
 }
 
 #define UNCORRECTED "ecc.errors.uncorrected.volatile."

@@ -50,7 +50,7 @@ static char *cut_cell(char **rest, char separator) {
   }
   *rest = *at ? at + 1 : NULL;
   *to = '\0';
-  return gkg_smi_trim(cell);
+  return gkg_reading_trim(cell);
 }
 
 static void split(char *line, char separator, Row *row) {
@@ -67,7 +67,7 @@ static const char *cut_unit(char *heading) {
   }
   *unit++ = '\0';
   unit[strcspn(unit, "]")] = '\0';
-  gkg_smi_trim(heading);
+  gkg_reading_trim(heading);
   return unit;
 }
 
@@ -100,8 +100,8 @@ static const char *find_header(const char *line) {
     keyed |=
         strcasecmp(heading, "index") == 0 || strcasecmp(heading, "uuid") == 0;
   }
-  return (named && keyed) || gkg_smi_same(line, "name") ||
-                 gkg_smi_same(line, "index, uuid")
+  return (named && keyed) || gkg_text_same(line, "name") ||
+                 gkg_text_same(line, "index, uuid")
              ? line
              : NULL;
 }
@@ -122,9 +122,9 @@ bool gkg_smi_recognise_csv(const char *text, size_t length) {
 static bool is_gpu_value(const char *cell) {
   char identifier[GKG_UUID_SIZE];
   const size_t digits = strspn(cell, "0123456789");
-  return gkg_smi_starts(cell, "NVIDIA ") || gkg_smi_starts(cell, "Tesla ") ||
-         gkg_smi_starts(cell, "GPU-") ||
-         (digits && gkg_smi_same(cell + digits, " MiB")) ||
+  return gkg_text_starts(cell, "NVIDIA ") || gkg_text_starts(cell, "Tesla ") ||
+         gkg_text_starts(cell, "GPU-") ||
+         (digits && gkg_text_same(cell + digits, " MiB")) ||
          (digits == 8 && gkg_pci_parse(cell, identifier));
 }
 
@@ -223,7 +223,7 @@ static void read_header(Csv *csv) {
 // The cell for `path`, or "" where it is absent or holds no value.
 static const char *find_cell(const Csv *csv, const Row *row, const char *path) {
   for (size_t i = 0; i < csv->width && i < row->count; ++i) {
-    if (csv->columns[i] && gkg_smi_same(csv->columns[i]->path, path) &&
+    if (csv->columns[i] && gkg_text_same(csv->columns[i]->path, path) &&
         gkg_smi_has_value(&(GkgXml){.text = row->cells[i]})) {
       return row->cells[i];
     }
@@ -251,7 +251,7 @@ static bool starts_sample(const Csv *csv, const Row *row, const char *key) {
     return gkg_smi_is_count(count) && csv->cards >= strtoul(count, NULL, 10);
   }
   GKG_XML_EACH(card, csv->text.root) {
-    if (card->id && gkg_smi_same(card->id, key)) {
+    if (card->id && gkg_text_same(card->id, key)) {
       return true;
     }
   }
@@ -261,7 +261,7 @@ static bool starts_sample(const Csv *csv, const Row *row, const char *key) {
 static bool has_key_column(const Csv *csv) {
   for (size_t i = 0; i < csv->width; ++i) {
     const char *path = csv->columns[i] ? csv->columns[i]->path : "";
-    if (gkg_smi_same(path, "index") || gkg_smi_same(path, "pci/pci_bus_id")) {
+    if (gkg_text_same(path, "index") || gkg_text_same(path, "pci/pci_bus_id")) {
       return true;
     }
   }
@@ -305,7 +305,7 @@ static void number_card(Csv *csv, const Row *row, GkgXml *card) {
 }
 
 static void require_one_host(Csv *csv, const char *host) {
-  if (*host && csv->host && !gkg_smi_same(host, csv->host)) {
+  if (*host && csv->host && !gkg_text_same(host, csv->host)) {
     gkg_smi_text_fail(
         &csv->text, "keep one host in each file, named after the host",
         "the rows are from several hosts (%.60s and %.60s)", csv->host, host);

@@ -6,7 +6,7 @@
 static const char *find_card(const char *line) {
   for (const char *at = line; (at = strstr(at, "GPU ")); ++at) {
     const size_t digits = strspn(at + 4, "0123456789");
-    if (digits && digits < 5 && gkg_smi_starts(at + 4 + digits, ": ")) {
+    if (digits && digits < 5 && gkg_text_starts(at + 4 + digits, ": ")) {
       return at;
     }
   }
@@ -38,14 +38,14 @@ static GkgXml *read_card(GkgSmiText *text, char *entry, const char *uuid) {
   const char *index = strsep(&entry, ":");
   GKG_XML_EACH(card, text->root) {
     const GkgXml *known = gkg_xml_find(card, "index");
-    if (known && gkg_smi_same(known->text, index)) {
+    if (known && gkg_text_same(known->text, index)) {
       gkg_smi_text_finish(text);
       break;
     }
   }
   GkgXml *card = gkg_smi_add(text, gkg_smi_text_root(text), "gpu", "");
   gkg_smi_put(text, card, "index", index);
-  gkg_smi_put(text, card, "product_name", gkg_smi_trim(entry));
+  gkg_smi_put(text, card, "product_name", gkg_reading_trim(entry));
   gkg_smi_put(text, card, "uuid", uuid);
   return card;
 }

@@ -60,9 +60,9 @@ static const char *split_entry(char *line) {
   const char *value = "";
   if (colon) {
     *colon = '\0';
-    value = gkg_smi_trim(colon + 1);
+    value = gkg_reading_trim(colon + 1);
   }
-  for (char *at = gkg_smi_trim(line); *at; ++at) {
+  for (char *at = gkg_reading_trim(line); *at; ++at) {
     if (*at == ' ') {
       *at = '_';
     } else if (*at >= 'A' && *at <= 'Z') {
@@ -74,8 +74,8 @@ static const char *split_entry(char *line) {
 
 static const char *xml_name(const GkgXml *section, const char *label) {
   for (size_t i = 0; i < GKG_COUNT(renamed); ++i) {
-    if (gkg_smi_same(label, renamed[i].label) &&
-        gkg_smi_same(section->name, renamed[i].section)) {
+    if (gkg_text_same(label, renamed[i].label) &&
+        gkg_text_same(section->name, renamed[i].section)) {
       return renamed[i].name;
     }
   }
@@ -85,13 +85,13 @@ static const char *xml_name(const GkgXml *section, const char *label) {
 // Processes follow each other with no heading, each from its first field.
 static void add_process_field(Query *query, GkgXml *list, const char *name,
                               const char *value) {
-  const bool leads =
-      gkg_smi_same(name, "gpu_instance_id") || gkg_smi_same(name, "process_id");
+  const bool leads = gkg_text_same(name, "gpu_instance_id") ||
+                     gkg_text_same(name, "process_id");
   if (leads &&
       (!query->process || gkg_xml_find(query->process, "process_id"))) {
     query->process = gkg_smi_add(&query->text, list, "process_info", "");
   }
-  if (!gkg_smi_same(name, "name")) {
+  if (!gkg_text_same(name, "name")) {
     gkg_smi_add(&query->text, query->process, name, value);
   }
 }
@@ -101,17 +101,17 @@ static GkgXml *add_entry(Query *query, GkgXml *section, const char *label,
                          const char *value) {
   GkgSmiText *text = &query->text;
   const char *name = xml_name(section, label);
-  if (gkg_smi_same(section->name, "processes")) {
+  if (gkg_text_same(section->name, "processes")) {
     add_process_field(query, section, name, value);
     return NULL;
   }
-  if (gkg_smi_same(section->name, "clocks_event_reasons")) {
+  if (gkg_text_same(section->name, "clocks_event_reasons")) {
     char reason[96];
     snprintf(reason, sizeof reason, "clocks_event_reason_%s", name);
     gkg_smi_put(text, section, reason, value);
     return NULL;
   }
-  if (gkg_smi_same(name, "mig_device") && !*value) {
+  if (gkg_text_same(name, "mig_device") && !*value) {
     section = gkg_smi_put(text, section, "mig_devices", NULL);
   }
   return gkg_smi_add(text, section, name, value);
@@ -156,7 +156,7 @@ static void finish_report(Query *query) {
   const GkgXml *attached = gkg_xml_find(text->root, "attached_gpus");
   const bool whole = query->depth
                          ? is_whole(query->open[0].element)
-                         : attached && (gkg_smi_same(attached->text, "0") ||
+                         : attached && (gkg_text_same(attached->text, "0") ||
                                         gkg_xml_find(text->root, "complaint"));
   if (whole) {
     gkg_smi_text_finish(text);
@@ -185,16 +185,16 @@ static void read_outer_line(Query *query, char *line) {
                                       "cuda_umd_version", "attached_gpus"};
   GkgSmiText *text = &query->text;
   const char *value = split_entry(line);
-  if (query->depth && gkg_smi_same(line, "timestamp")) {
+  if (query->depth && gkg_text_same(line, "timestamp")) {
     finish_report(query);
-  } else if (query->depth && (gkg_smi_same(line, "product_name") ||
-                              gkg_smi_same(line, "fb_memory_usage"))) {
+  } else if (query->depth && (gkg_text_same(line, "product_name") ||
+                              gkg_text_same(line, "fb_memory_usage"))) {
     gkg_smi_text_fail(
         text, "copy it unchanged, or " GKG_SMI_HOW_TO_SAVE,
         "the report has lost its indentation, which says what each value is");
   }
   for (size_t i = 0; !query->depth && i < GKG_COUNT(names); ++i) {
-    if (gkg_smi_same(line, names[i])) {
+    if (gkg_text_same(line, names[i])) {
       gkg_smi_put(text, gkg_smi_text_root(text), line, value);
     }
   }
@@ -216,7 +216,8 @@ static void read_line(Query *query) {
       finish_report(query);
     }
     gkg_smi_text_root(text);
-  } else if (gkg_smi_starts(line, "GPU ") && gkg_pci_parse(line + 4, address)) {
+  } else if (gkg_text_starts(line, "GPU ") &&
+             gkg_pci_parse(line + 4, address)) {
     start_card(query, line + 4, indent);
   } else if (query->depth && indent > query->open[0].indent) {
     if (line[strlen(line) - 1] <= '9') {
@@ -236,7 +237,7 @@ static void name_view(GkgSmiText *text) {
   if (card && !gkg_xml_find(card, "product_name")) {
     uint32_t names = 0;
     GKG_XML_EACH(section, card) {
-      names += gkg_smi_same(section->name, "mig_devices")
+      names += gkg_text_same(section->name, "mig_devices")
                    ? 0
                    : gkg_smi_name_code(section->name);
     }

@@ -31,25 +31,19 @@ bool gkg_smi_recognise_table(const char *text, size_t length) {
          gkg_smi_has_mark(text, length, "Bus-Id", SIZE_MAX, find_mark);
 }
 
-static bool ends_with(const char *text, const char *end) {
-  const size_t length = strlen(text);
-  return length >= strlen(end) &&
-         gkg_smi_same(text + length - strlen(end), end);
-}
-
 // Cuts the last `count` cells from a row that has them.
 static bool split_row(char *line, char **cells, size_t count) {
   size_t bars = 0;
   for (const char *at = line; *at; ++at) {
     bars += *at == '|';
   }
-  if (bars <= count || !ends_with(line, "|")) {
+  if (bars <= count || !gkg_text_ends(line, "|")) {
     return false;
   }
   line[strlen(line) - 1] = '\0';
   for (char *bar; count > 0 && (bar = strrchr(line, '|'));) {
     *bar = '\0';
-    cells[--count] = gkg_smi_trim(bar + 1);
+    cells[--count] = gkg_reading_trim(bar + 1);
   }
   return count == 0;
 }
@@ -66,8 +60,8 @@ static void put_pair(GkgSmiText *text, GkgXml *section, char *cell,
   if (slash) {
     *slash = '\0';
   }
-  gkg_smi_put(text, section, right, slash ? gkg_smi_trim(slash + 2) : cell);
-  gkg_smi_put(text, section, left, gkg_smi_trim(cell));
+  gkg_smi_put(text, section, right, slash ? gkg_reading_trim(slash + 2) : cell);
+  gkg_smi_put(text, section, left, gkg_reading_trim(cell));
 }
 
 static void put_memory(GkgSmiText *text, GkgXml *device, char *cell) {
@@ -82,11 +76,11 @@ static void put_name(GkgSmiText *text, GkgXml *card, char *name) {
                                       "WDDM", "TCC", "MCDM"};
   char *mode = last_word(name);
   for (size_t i = 0; i < GKG_COUNT(modes); ++i) {
-    if (gkg_smi_same(mode, modes[i])) {
+    if (gkg_text_same(mode, modes[i])) {
       *mode = '\0';
     }
   }
-  name = gkg_smi_trim(name);
+  name = gkg_reading_trim(name);
   char *dots = strstr(name, "...");
   dots = dots ? dots : strstr(name, "\xe2\x80\xa6");
   if (dots) {
@@ -122,7 +116,7 @@ static void read_readings(Table *table, char **cells) {
   }
   // One sensor can fail on a working card; its memory or its core cannot.
   if (strstr(cells[1], "ERR!") || strstr(cells[1], "Unknown Error") ||
-      (gkg_smi_same(temperature, "ERR!") && gkg_smi_same(state, "ERR!"))) {
+      (gkg_text_same(temperature, "ERR!") && gkg_text_same(state, "ERR!"))) {
     gkg_smi_put(text, card, "state", "GPU is lost");
   }
   gkg_smi_put(text, card, "temperature/gpu_temp", temperature);
@@ -131,11 +125,11 @@ static void read_readings(Table *table, char **cells) {
            "power_draw", "power_limit");
   put_memory(text, card, cells[1]);
   gkg_smi_put(text, card, "utilization/gpu_util", gkg_smi_word(&cells[2]));
-  const char *mode = gkg_smi_trim(cells[2]);
+  const char *mode = gkg_reading_trim(cells[2]);
   gkg_smi_put(text, card, "compute_mode",
-              gkg_smi_same(mode, "E. Process")  ? "Exclusive_Process"
-              : gkg_smi_same(mode, "E. Thread") ? "Exclusive_Thread"
-                                                : mode);
+              gkg_text_same(mode, "E. Process")  ? "Exclusive_Process"
+              : gkg_text_same(mode, "E. Thread") ? "Exclusive_Thread"
+                                                 : mode);
 }
 
 static void read_card_row(Table *table) {
@@ -166,7 +160,7 @@ static GkgXml *find_card(const Table *table, const char *index) {
   GkgXml *card = table->text.root ? table->text.root->first_child : NULL;
   for (; card; card = card->next) {
     const GkgXml *known = gkg_xml_find(card, "index");
-    if (known && gkg_smi_same(known->text, index)) {
+    if (known && gkg_text_same(known->text, index)) {
       break;
     }
   }
@@ -247,7 +241,7 @@ static void finish_table(Table *table, bool closed) {
   }
   for (GkgXml *card = text->root ? text->root->first_child : NULL; card;
        card = card->next) {
-    if (gkg_smi_same(card->name, "gpu")) {
+    if (gkg_text_same(card->name, "gpu")) {
       gkg_smi_put(text, card, "processes",
                   closed && table->rows ? NULL : "N/A");
     }

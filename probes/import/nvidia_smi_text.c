@@ -2,8 +2,6 @@
 
 #include "import/tool.h"
 
-#include <stdarg.h>
-
 // The length of the terminal escape at `at`, or 0. A paste can lose the escape
 // character of the underlining in topo -m, or spell it ^[.
 static size_t escape_length(const char *at, const char *end) {
@@ -26,10 +24,6 @@ static size_t escape_length(const char *at, const char *end) {
   return 0;
 }
 
-static bool is_blank(char c) {
-  return c == ' ' || c == '\t';
-}
-
 // `line` has room for the bytes and a NUL.
 static void clean_line(const char *at, const char *end, char *line) {
   char *to = line;
@@ -45,7 +39,7 @@ static void clean_line(const char *at, const char *end, char *line) {
       ++at;
     }
   }
-  while (to > line && is_blank(to[-1])) {
+  while (to > line && gkg_is_blank(to[-1])) {
     --to;
   }
   *to = '\0';
@@ -53,19 +47,8 @@ static void clean_line(const char *at, const char *end, char *line) {
 
 // Moves past one line, and gives where its text ends.
 static const char *take_line(GkgXmlCursor *rest) {
-  const char *end = rest->at;
-  while (end < rest->end && *end != '\n' && *end != '\r') {
-    ++end;
-  }
-  rest->at = end;
-  if (rest->at < rest->end && *rest->at == '\r') {
-    ++rest->at;
-  }
-  if (rest->at < rest->end && *rest->at == '\n') {
-    ++rest->at;
-  }
   ++rest->line;
-  return end;
+  return gkg_reading_take_line(&rest->at, rest->end);
 }
 
 // Marks are near the start of a line, so this much of it is searched.
@@ -101,7 +84,7 @@ static const char *cut_label(char *head) {
   head += strspn(head, " ");
   const size_t length = strcspn(head, ": \t,;");
   const bool labelled =
-      length && head[length] == ':' && is_blank(head[length + 1]);
+      length && head[length] == ':' && gkg_is_blank(head[length + 1]);
   head[labelled ? length + 1 : 0] = '\0';
   return head;
 }
@@ -118,7 +101,7 @@ static void find_label(GkgSmiText *text, GkgSmiMark mark) {
       const char *start = *label ? strchr(label, '\0') + 1 : head;
       text->label = gkg_smi_text_copy(text, label, strlen(label));
       text->margin = found > start ? (size_t)(found - start) : 0;
-    } else if (!gkg_smi_same(label, text->label)) {
+    } else if (!gkg_text_same(label, text->label)) {
       text->number = rest.line;
       gkg_smi_text_fail(
           text,
@@ -143,7 +126,7 @@ static void note_other_forms(GkgSmiText *text, const char *format) {
                {"", "the lines of a kernel log", gkg_kernel_log_recognise}};
   const GkgReportInput *input = text->log->input;
   for (size_t i = 0; i < GKG_COUNT(forms); ++i) {
-    if (!gkg_smi_same(format, forms[i].format) &&
+    if (!gkg_text_same(format, forms[i].format) &&
         forms[i].recognise(input->text, input->length)) {
       gkg_emit_note(text->log->out,
                     "%s: skipped %s; give that in a file of its own",
@@ -177,7 +160,7 @@ bool gkg_smi_text_next(GkgSmiText *text) {
   }
   clean_line(start, end, text->line);
   char *first = text->line + strspn(text->line, " ");
-  if (text->label && *text->label && gkg_smi_starts(first, text->label)) {
+  if (text->label && *text->label && gkg_text_starts(first, text->label)) {
     text->line = first + strlen(text->label);
     text->line += *text->line == ' ';
   }
@@ -190,18 +173,10 @@ GkgStatus gkg_smi_text_status(const GkgSmiText *text) {
 
 void gkg_smi_text_fail(GkgSmiText *text, const char *help, const char *format,
                        ...) {
-  GkgEmitter *out = text->log->out;
-  if (out->status != GKG_OK) {
-    return;
-  }
-  char message[256];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  gkg_reading_vrefuse(text->log->out, text->number, help, format, arguments);
   va_end(arguments);
-  out->status = GKG_FAIL(out->error, GKG_BAD_INPUT, "%s", message);
-  gkg_error_at(out->error, NULL, text->number);
-  gkg_error_help(out->error, "%s", help);
 }
 
 void gkg_smi_text_note(GkgSmiText *text, const char *message) {
@@ -243,21 +218,15 @@ void gkg_smi_text_cut_short(GkgSmiText *text) {
   }
 }
 
-static void *checked(GkgSmiText *text, void *allocated) {
-  GkgEmitter *out = text->log->out;
-  if (!allocated && out->status == GKG_OK) {
-    out->status = GKG_OUT_OF_MEMORY(out->error);
-  }
-  return allocated;
-}
-
 char *gkg_smi_text_copy(GkgSmiText *text, const char *from, size_t length) {
-  return checked(text, gkg_arena_copy(&text->log->arena, from, length));
+  return gkg_reading_allocated(text->log->out,
+                               gkg_arena_copy(&text->log->arena, from, length));
 }
 
 static GkgXml *new_element(GkgSmiText *text, const char *name,
                            const char *value) {
-  GkgXml *element = checked(text, GKG_NEW(&text->log->arena, GkgXml, 1));
+  GkgXml *element = gkg_reading_allocated(
+      text->log->out, GKG_NEW(&text->log->arena, GkgXml, 1));
   if (element) {
     *element = (GkgXml){.name = name, .text = value, .line = text->number};
   }
@@ -347,14 +316,6 @@ GkgXml *gkg_smi_put(GkgSmiText *text, GkgXml *parent, const char *path,
   return parent;
 }
 
-char *gkg_smi_trim(char *text) {
-  text += strspn(text, " \t");
-  for (size_t length = strlen(text); length && is_blank(text[length - 1]);) {
-    text[--length] = '\0';
-  }
-  return text;
-}
-
 char *gkg_smi_word(char **rest) {
   char *word = *rest + strspn(*rest, " \t");
   *rest = word + strcspn(word, " \t");
@@ -365,6 +326,5 @@ char *gkg_smi_word(char **rest) {
 }
 
 bool gkg_smi_is_count(const char *text) {
-  const size_t digits = strspn(text, "0123456789");
-  return digits > 0 && digits < 10 && !text[digits];
+  return gkg_reading_is_digits(text, 9);
 }

@@ -77,21 +77,10 @@ GkgXml *gkg_smi_add(GkgSmiText *text, GkgXml *parent, const char *name,
 GkgXml *gkg_smi_put(GkgSmiText *text, GkgXml *parent, const char *path,
                     const char *value);
 
-/// Cuts off the blanks at both ends.
-char *gkg_smi_trim(char *text);
-
 /// Cuts the next word from `*rest`. Empty at the end.
 char *gkg_smi_word(char **rest);
 
 /// Whether `text` is one to nine digits.
 bool gkg_smi_is_count(const char *text);
-
-static inline bool gkg_smi_same(const char *left, const char *right) {
-  return strcmp(left, right) == 0;
-}
-
-static inline bool gkg_smi_starts(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
 
 #endif

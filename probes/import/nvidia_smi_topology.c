@@ -27,7 +27,7 @@ typedef struct {
 } Matrix;
 
 static bool is_gpu(const char *heading) {
-  return gkg_smi_starts(heading, "GPU") && gkg_smi_is_count(heading + 3);
+  return gkg_text_starts(heading, "GPU") && gkg_smi_is_count(heading + 3);
 }
 
 // The header starts with GPU0, and goes on to an affinity or the next GPU.
@@ -37,8 +37,8 @@ static const char *find_header(const char *line) {
     return NULL;
   }
   const char *next = first + 4 + strspn(first + 4, " \t");
-  return strstr(next, "CPU Affinity") || gkg_smi_starts(next, "GPU1\t") ||
-                 gkg_smi_starts(next, "GPU1  ") || gkg_smi_same(next, "GPU1")
+  return strstr(next, "CPU Affinity") || gkg_text_starts(next, "GPU1\t") ||
+                 gkg_text_starts(next, "GPU1  ") || gkg_text_same(next, "GPU1")
              ? first
              : NULL;
 }
@@ -56,14 +56,14 @@ static void read_header(Matrix *matrix, char *rest) {
   matrix->line = matrix->text.number;
   matrix->has_numa = strstr(rest, "NUMA Affinity") != NULL;
   for (const char *word;
-       *(word = gkg_smi_word(&rest)) && !gkg_smi_same(word, "CPU");) {
+       *(word = gkg_smi_word(&rest)) && !gkg_text_same(word, "CPU");) {
     if (matrix->count == END_LIMIT) {
       gkg_smi_text_fail(&matrix->text, HOW_TO_SAVE,
                         "the matrix has more than %d devices", END_LIMIT);
       return;
     }
     // Early drivers have no legend, and head a column with the adapter's name.
-    const bool named = !is_gpu(word) && !gkg_smi_starts(word, "NIC");
+    const bool named = !is_gpu(word) && !gkg_text_starts(word, "NIC");
     matrix->ends[matrix->count++] = (End){.heading = word,
                                           .adapter_name = named ? word : NULL,
                                           .line = matrix->line};
@@ -71,7 +71,7 @@ static void read_header(Matrix *matrix, char *rest) {
 }
 
 static bool is_nvlink(const char *kind) {
-  return gkg_smi_starts(kind, "NV") && gkg_smi_is_count(kind + 2);
+  return gkg_text_starts(kind, "NV") && gkg_smi_is_count(kind + 2);
 }
 
 // The kind as present drivers spell it, or NULL.
@@ -79,26 +79,26 @@ static const char *link_kind(const char *cell) {
   static const char *const kinds[] = {"PIX",  "PXB", "PHB",
                                       "NODE", "SYS", "C2C"};
   for (size_t i = 0; i < GKG_COUNT(kinds); ++i) {
-    if (gkg_smi_same(cell, kinds[i])) {
+    if (gkg_text_same(cell, kinds[i])) {
       return cell;
     }
   }
-  return is_nvlink(cell) ? cell : gkg_smi_same(cell, "SOC") ? "SYS" : NULL;
+  return is_nvlink(cell) ? cell : gkg_text_same(cell, "SOC") ? "SYS" : NULL;
 }
 
 static void read_row(Matrix *matrix, size_t position, char *rest) {
   GkgSmiText *text = &matrix->text;
   End *end = &matrix->ends[position];
   end->line = text->number;
-  end->links = GKG_NEW(&text->log->arena, const char *, matrix->count);
+  end->links = gkg_reading_allocated(
+      text->log->out, GKG_NEW(&text->log->arena, const char *, matrix->count));
   if (!end->links) {
-    text->log->out->status = GKG_OUT_OF_MEMORY(text->log->out->error);
     return;
   }
   for (size_t i = 0; i < matrix->count; ++i) {
     const End *other = &matrix->ends[i];
     const char *cell = gkg_smi_word(&rest);
-    const char *kind = i == position ? (gkg_smi_same(cell, "X") ? cell : NULL)
+    const char *kind = i == position ? (gkg_text_same(cell, "X") ? cell : NULL)
                                      : link_kind(cell);
     end->links[i] = kind;
     if (!*cell) {
@@ -109,7 +109,7 @@ static void read_row(Matrix *matrix, size_t position, char *rest) {
                         "\"%.20s\" is no kind of link from %s to %.20s", cell,
                         end->heading, other->heading);
     } else if (other->links && other->links[position] &&
-               !gkg_smi_same(kind, other->links[position])) {
+               !gkg_text_same(kind, other->links[position])) {
       gkg_smi_text_fail(text, HOW_TO_SAVE,
                         "%s and %s disagree about their link", end->heading,
                         other->heading);
@@ -128,14 +128,14 @@ static void read_line(Matrix *matrix) {
   for (char *word; *(word = gkg_smi_word(&rest));) {
     for (size_t i = 0; i < matrix->count; ++i) {
       End *end = &matrix->ends[i];
-      const char *after = gkg_smi_starts(word, end->heading)
+      const char *after = gkg_text_starts(word, end->heading)
                               ? word + strlen(end->heading)
                               : "?";
       if (!*after && is_gpu(word) && !end->links) {
         read_row(matrix, i, rest);
         return;
       }
-      if (gkg_smi_same(after, ":") && !is_gpu(end->heading) && *rest) {
+      if (gkg_text_same(after, ":") && !is_gpu(end->heading) && *rest) {
         end->adapter_name = gkg_smi_word(&rest);
         gkg_smi_text_note_open_end(&matrix->text);
         return;
@@ -147,9 +147,7 @@ static void read_line(Matrix *matrix) {
 static void name(GkgEmitter *out, GkgBuffer *iri, const char *kind,
                  const char *host, const char *key) {
   gkg_name_resource(iri, kind, host, key);
-  if (out->status == GKG_OK) {
-    out->status = gkg_buffer_status(iri, out->error);
-  }
+  gkg_reading_check(out, gkg_buffer_status(iri, out->error));
 }
 
 static void emit_end(const GkgSmiLog *log, End *end, const char *host) {

@@ -38,23 +38,44 @@ bool gkg_smi_has_value(const GkgXml *element) {
   return true;
 }
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
+bool gkg_smi_says(const GkgXml *element, const char *text) {
+  return element && strcasecmp(element->text, text) == 0;
+}
+
+const GkgXml *gkg_smi_find_value(const GkgXml *parent,
+                                 const char *const *paths) {
+  for (const char *const *path = paths; *path; ++path) {
+    const GkgXml *element = gkg_xml_find(parent, *path);
+    if (gkg_smi_has_value(element)) {
+      return element;
+    }
+  }
+  return NULL;
+}
+
+const GkgXml *gkg_smi_find_memory(const GkgXml *device) {
+  static const char *const names[] = {"fb_memory_usage",
+                                      "shared_fb_memory_usage", "memory_usage"};
+  const GkgXml *memory = NULL;
+  for (size_t i = 0; !memory && i < GKG_COUNT(names); ++i) {
+    memory = gkg_xml_find(device, names[i]);
+  }
+  return memory;
 }
 
 // Nine digits are room for any reading, and keep MiB in bytes from overflowing.
 static bool read_thousandths(const char **text, int64_t *thousandths) {
   const char *at = *text;
   int64_t value = 0;
-  for (; is_digit(*at) && at - *text < 9; ++at) {
+  for (; gkg_is_digit(*at) && at - *text < 9; ++at) {
     value = value * 10 + (int64_t)(*at - '0') * 1000;
   }
   if (at == *text) {
     return false;
   }
-  if (*at == '.' && is_digit(at[1])) {
+  if (*at == '.' && gkg_is_digit(at[1])) {
     ++at;
-    for (int64_t place = 100; is_digit(*at); ++at, place /= 10) {
+    for (int64_t place = 100; gkg_is_digit(*at); ++at, place /= 10) {
       value += (*at - '0') * place;
     }
   }
@@ -82,16 +103,20 @@ bool gkg_smi_read_number(GkgEmitter *out, const GkgXml *element,
     *thousandths *= negative ? -1 : 1;
     return true;
   }
-  if (out->status == GKG_OK) {
-    out->status = GKG_FAIL(
-        out->error, GKG_BAD_INPUT, "%s holds \"%.60s\", not a number%s%s",
-        element->name, element->text, *unit ? " of " : "", unit);
-    gkg_error_at(out->error, NULL, element->line);
-    gkg_error_help(
-        out->error,
-        "correct it, or save the report again: " GKG_SMI_HOW_TO_SAVE);
-  }
+  gkg_reading_refuse(
+      out, element->line,
+      "correct it, or save the report again: " GKG_SMI_HOW_TO_SAVE,
+      "%s holds \"%.60s\", not a number%s%s", element->name, element->text,
+      *unit ? " of " : "", unit);
   return false;
+}
+
+bool gkg_smi_read_count(GkgEmitter *out, const GkgXml *element,
+                        uint64_t *count) {
+  int64_t thousandths = 0;
+  const bool known = gkg_smi_read_number(out, element, "", &thousandths);
+  *count = (uint64_t)thousandths / 1000;
+  return known;
 }
 
 bool gkg_smi_read_time(const char *text, int64_t *seconds) {
@@ -114,4 +139,10 @@ bool gkg_smi_read_time(const char *text, int64_t *seconds) {
       snprintf(iso, sizeof iso, "%s-%02d-%s%sT%sZ", year,
                (int)(found - months) / 3 + 1, day[1] ? "" : "0", day, clock);
   return gkg_time_parse(iso, (size_t)length, seconds);
+}
+
+void gkg_smi_emit_flag(GkgEmitter *out, const char *device,
+                       const char *property, uint32_t line, bool value) {
+  out->line = line;
+  gkg_emit_boolean(out, device, property, value);
 }

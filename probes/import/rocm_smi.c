@@ -122,7 +122,8 @@ static const GkgItem *parse(GkgTool *tool, GkgBuffer *text) {
   const GkgDocumentInput input = {text->data, text->length, tool->input->name,
                                   &tool->arena};
   const GkgItem *root = NULL;
-  if (!gkg_tool_check(tool, gkg_json_read(&input, &root, tool->out->error))) {
+  if (!gkg_reading_check(tool->out,
+                         gkg_json_read(&input, &root, tool->out->error))) {
     gkg_error_help(tool->out->error, "save it again: %s", tool->command);
     return NULL;
   }
@@ -147,7 +148,7 @@ static const char *find(GkgTool *tool, const GkgItem *map, const char *name,
                         const char *unit) {
   for (const GkgItem *item = map ? map->first : NULL; item; item = item->next) {
     if (item->kind == GKG_ITEM_SCALAR && item->key && *item->text &&
-        is_key(item->key, name, unit) && !gkg_tool_starts(item->text, "N/A") &&
+        is_key(item->key, name, unit) && !gkg_text_starts(item->text, "N/A") &&
         strcasecmp(item->text, "unknown") != 0) {
       tool->out->line = item->line;
       return item->text;
@@ -194,7 +195,7 @@ static void emit_reading(GkgTool *tool, const Card *card, const char *device,
 // gfx11000 for gfx1100.
 static const char *find_target(GkgTool *tool, const Card *card) {
   const char *text = find(tool, card->item, "GFX Version", "");
-  if (!text || !gkg_tool_starts(text, "gfx")) {
+  if (!text || !gkg_text_starts(text, "gfx")) {
     return NULL;
   }
   const size_t digits = strspn(text + 3, "0123456789abcdef");
@@ -260,7 +261,7 @@ static void emit_card(GkgTool *tool, const Card *card, const char *host,
   for (size_t i = 0; i < GKG_COUNT(names); ++i) {
     // A card that the PCI database lacks has its id here.
     text = find(tool, card->item, names[i], "");
-    if (text && !gkg_tool_starts(text, "0x")) {
+    if (text && !gkg_text_starts(text, "0x")) {
       gkg_emit_text(out, device, GPU("model"), text);
       break;
     }
@@ -301,7 +302,7 @@ static void identify(GkgTool *tool, Card *card, Cards *earlier) {
 
 static void find_cards(GkgTool *tool, const GkgItem *root, Cards *cards) {
   for (const GkgItem *item = root->first; item; item = item->next) {
-    if (item->kind != GKG_ITEM_MAP || !gkg_tool_starts(item->key, "card")) {
+    if (item->kind != GKG_ITEM_MAP || !gkg_text_starts(item->key, "card")) {
       continue;
     }
     Card card = {item, (uint32_t)strtoul(item->key + 4, NULL, 10)};
@@ -310,7 +311,7 @@ static void find_cards(GkgTool *tool, const GkgItem *root, Cards *cards) {
       return;
     }
     identify(tool, &card, cards);
-    gkg_tool_check(tool, GKG_PUSH(*cards, tool->out->error, card));
+    gkg_reading_check(tool->out, GKG_PUSH(*cards, tool->out->error, card));
   }
   if (cards->count == 0) {
     gkg_tool_refuse(tool, "this rocm-smi report describes no card");

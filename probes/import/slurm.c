@@ -21,7 +21,7 @@ void gkg_slurm_add(GkgSlurm *slurm, const GkgSlurmRecord *record) {
   } else if (gkg_cluster_ok(cluster)) {
     GkgSlurmRecord numbered = *record;
     numbered.order = slurm->records.count;
-    gkg_cluster_check(cluster,
+    gkg_reading_check(cluster->out,
                       GKG_PUSH(slurm->records, cluster->out->error, numbered));
   }
 }

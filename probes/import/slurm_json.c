@@ -71,7 +71,8 @@ static const char *join_list(GkgCluster *cluster, const GkgItem *list) {
   for (const GkgItem *member = list->first; member; member = member->next) {
     gkg_buffer_printf(&joined, "%s,", member->text ? member->text : "");
   }
-  gkg_cluster_check(cluster, gkg_buffer_status(&joined, cluster->out->error));
+  gkg_reading_check(cluster->out,
+                    gkg_buffer_status(&joined, cluster->out->error));
   const char *text = gkg_cluster_copy(cluster, gkg_buffer_text(&joined),
                                       joined.length - (joined.length > 0));
   gkg_buffer_free(&joined);

@@ -26,7 +26,7 @@ static bool add_name(Expansion *expansion, char *name) {
   GkgCluster *cluster = &expansion->slurm->cluster;
   if (has_room(expansion, 1)) {
     ++expansion->slurm->expanded;
-    gkg_cluster_check(cluster,
+    gkg_reading_check(cluster->out,
                       GKG_PUSH(expansion->names, cluster->out->error, name));
   }
   return !strpbrk(name, "] ()");

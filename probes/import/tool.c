@@ -4,7 +4,6 @@
 #include "common/report.h"
 
 #include <math.h>
-#include <stdarg.h>
 
 GkgStatus gkg_tool_finish(GkgTool *tool) {
   gkg_buffer_free(&tool->line);
@@ -12,26 +11,13 @@ GkgStatus gkg_tool_finish(GkgTool *tool) {
   return tool->out->status;
 }
 
-bool gkg_tool_check(GkgTool *tool, GkgStatus status) {
-  if (tool->out->status == GKG_OK) {
-    tool->out->status = status;
-  }
-  return tool->out->status == GKG_OK;
-}
-
 void gkg_tool_refuse(GkgTool *tool, const char *format, ...) {
-  GkgEmitter *out = tool->out;
-  if (out->status != GKG_OK) {
-    return;
-  }
-  char message[512];
+  char help[sizeof tool->out->error->help];
+  snprintf(help, sizeof help, "on the GPU host, run: %s", tool->command);
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  gkg_reading_vrefuse(tool->out, tool->out->line, help, format, arguments);
   va_end(arguments);
-  out->status = GKG_FAIL(out->error, GKG_BAD_INPUT, "%s", message);
-  gkg_error_at(out->error, NULL, out->line);
-  gkg_error_help(out->error, "on the GPU host, run: %s", tool->command);
 }
 
 static void add_plainly(GkgBuffer *line, const char *at, const char *end) {
@@ -55,24 +41,22 @@ char *gkg_tool_next_line(GkgTool *tool) {
   if (start == limit || tool->out->status != GKG_OK) {
     return NULL;
   }
-  const char *end = start;
-  while (end < limit && *end != '\n' && *end != '\r') {
-    ++end;
-  }
+  const char *next = start;
+  const char *end = gkg_reading_take_line(&next, limit);
   GkgBuffer *line = &tool->line;
   gkg_buffer_truncate(line, 0);
   gkg_buffer_add_char(line, ' ');
   add_plainly(line, start, end);
-  if (!gkg_tool_check(tool, gkg_buffer_status(line, tool->out->error))) {
+  if (!gkg_reading_check(tool->out,
+                         gkg_buffer_status(line, tool->out->error))) {
     return NULL;
   }
   while (line->length && strchr(" \t", line->data[line->length - 1])) {
     gkg_buffer_truncate(line, line->length - 1);
   }
   tool->line_ended = end < limit;
-  end += end + 1 < limit && end[0] == '\r' && end[1] == '\n';
   tool->out->line = tool->offset ? tool->out->line + 1 : 1;
-  tool->offset = (size_t)(end - tool->input->text) + tool->line_ended;
+  tool->offset = (size_t)(next - tool->input->text);
   return line->data + strspn(line->data, " \t");
 }
 
@@ -80,7 +64,7 @@ void gkg_tool_take_lines(GkgTool *tool, GkgBuffer *text) {
   while (gkg_tool_next_line(tool)) {
     gkg_buffer_printf(text, "%s\n", tool->line.data + (tool->line.length > 0));
   }
-  gkg_tool_check(tool, gkg_buffer_status(text, tool->out->error));
+  gkg_reading_check(tool->out, gkg_buffer_status(text, tool->out->error));
 }
 
 bool gkg_tool_has_line(const char *text, size_t length, const char *start) {
@@ -99,10 +83,8 @@ bool gkg_tool_has_line(const char *text, size_t length, const char *start) {
 }
 
 const char *gkg_tool_copy(GkgTool *tool, const char *text, size_t length) {
-  const char *copy = gkg_arena_copy(&tool->arena, text, length);
-  if (!copy) {
-    gkg_tool_check(tool, GKG_OUT_OF_MEMORY(tool->out->error));
-  }
+  const char *copy = gkg_reading_allocated(
+      tool->out, gkg_arena_copy(&tool->arena, text, length));
   return copy ? copy : "";
 }
 
@@ -117,12 +99,7 @@ const char *gkg_tool_format(GkgTool *tool, const char *format, ...) {
 
 const char *gkg_tool_name(GkgTool *tool, const char *kind, const char *host,
                           const char *key) {
-  GkgBuffer iri = {0};
-  gkg_name_resource(&iri, kind, host, key);
-  gkg_tool_check(tool, gkg_buffer_status(&iri, tool->out->error));
-  const char *name = gkg_tool_copy(tool, gkg_buffer_text(&iri), iri.length);
-  gkg_buffer_free(&iri);
-  return name;
+  return gkg_reading_name(tool->out, &tool->arena, kind, host, key);
 }
 
 uint32_t gkg_tool_number_pair(GkgTool *tool, GkgTuples *seen, const char *first,
@@ -133,14 +110,14 @@ uint32_t gkg_tool_number_pair(GkgTool *tool, GkgTuples *seen, const char *first,
                                          (uint32_t)other,
                                          (uint32_t)(other >> 32)};
   uint32_t position = GKG_NOT_FOUND;
-  return gkg_tool_check(
-             tool, gkg_tuples_add(seen, tuple, &position, tool->out->error))
+  return gkg_reading_check(tool->out, gkg_tuples_add(seen, tuple, &position,
+                                                     tool->out->error))
              ? position
              : GKG_NOT_FOUND;
 }
 
 static const char *add_digits(const char *text, double *value) {
-  for (; *text >= '0' && *text <= '9'; ++text) {
+  for (; gkg_is_digit(*text); ++text) {
     *value = *value * 10 + (*text - '0');
   }
   return text;
@@ -173,15 +150,11 @@ const char *gkg_tool_number(const char *text, double *number) {
 
 const char *gkg_tool_host(GkgTool *tool, const char *named) {
   const char *host = *named ? named : tool->input->host;
-  GkgEmitter *out = tool->out;
   if (host && *host) {
     return host;
   }
-  if (out->status == GKG_OK) {
-    out->status =
-        GKG_FAIL(out->error, GKG_BAD_INPUT, "this report names no host");
-    gkg_error_help(out->error, "put --host NAME before the report");
-  }
+  gkg_reading_refuse(tool->out, 0, "put --host NAME before the report",
+                     "this report names no host");
   return "";
 }
 

@@ -2,14 +2,12 @@
 #ifndef GKG_IMPORT_TOOL_H
 #define GKG_IMPORT_TOOL_H
 
-#include "base/arena.h"
 #include "base/tuples.h"
 #include "base/vector.h"
-#include "common/emit.h"
 #include "common/identity.h"
+#include "import/reading.h"
 
 #include <gkg/import.h>
-#include <string.h>
 
 bool gkg_rocm_recognise(const char *text, size_t length);
 GKG_NODISCARD GkgStatus gkg_rocm_read(const GkgReportInput *input,
@@ -43,9 +41,6 @@ typedef struct {
 /// Releases `tool`, and returns how the reading went.
 GKG_NODISCARD GkgStatus gkg_tool_finish(GkgTool *tool);
 
-/// Keeps `status` unless there has been a failure. True while there is none.
-bool gkg_tool_check(GkgTool *tool, GkgStatus status);
-
 /// Refuses the input at the current line, naming the command to run.
 GKG_PRINTF(2) void gkg_tool_refuse(GkgTool *tool, const char *format, ...);
 
@@ -58,10 +53,6 @@ void gkg_tool_take_lines(GkgTool *tool, GkgBuffer *text);
 
 /// Whether some line of `text` starts with `start`, after any indentation.
 bool gkg_tool_has_line(const char *text, size_t length, const char *start);
-
-static inline bool gkg_tool_starts(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
 
 /// These return text that lives as long as `tool`.
 const char *gkg_tool_copy(GkgTool *tool, const char *text, size_t length);

@@ -1,6 +1,7 @@
 // Finds the GPU libraries of this machine by the names of their files.
 #include "live/survey.h"
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "common/system.h"
 
@@ -74,7 +75,7 @@ static void look_at_file(Search *search, const char *path) {
       send(search, libraries[i].name, version, soname ? 2 : length, real);
     }
   }
-  if (strncmp(name, HIP, strlen(HIP)) == 0) {
+  if (gkg_text_starts(name, HIP)) {
     name[-1] = '\0';
     if ((name = strrchr(real, '/'))) {
       *name = '\0';
@@ -85,11 +86,11 @@ static void look_at_file(Search *search, const char *path) {
 
 static bool is_wanted(const char *name) {
   for (size_t i = 0; i < GKG_COUNT(libraries); ++i) {
-    if (strncmp(name, libraries[i].file, strlen(libraries[i].file)) == 0) {
+    if (gkg_text_starts(name, libraries[i].file)) {
       return true;
     }
   }
-  return strncmp(name, HIP, strlen(HIP)) == 0;
+  return gkg_text_starts(name, HIP);
 }
 
 static void look_at_each(Search *search, const char *directory,

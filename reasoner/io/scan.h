@@ -2,19 +2,13 @@
 #ifndef GKG_IO_SCAN_H
 #define GKG_IO_SCAN_H
 
+#include "base/ascii.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 typedef unsigned char GkgBytes __attribute__((vector_size(16)));
-
-static inline bool gkg_is_digit(uint32_t code) {
-  return code - '0' < 10;
-}
-
-static inline bool gkg_is_letter(uint32_t code) {
-  return (code | 0x20) - 'a' < 26;
-}
 
 /// Whether the character, or each of a vector of bytes, is barred from IRIs.
 #define GKG_BREAKS_IRI(code)                                                   \

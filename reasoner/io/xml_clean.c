@@ -1,6 +1,7 @@
 #include "io/xml_clean.h"
 
 #include "base/arena.h"
+#include "base/ascii.h"
 #include "io/scan.h"
 #include "store/iri.h"
 #include "store/vocabulary.h"
@@ -120,15 +121,12 @@ static void add_name(GkgBuffer *out, const char *name) {
   gkg_buffer_add(out, local, length);
 }
 
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
-
 /// Whether `name` is RDF's own `local`. Old files leave the namespace out.
 static bool is_rdf(const char *name, const char *local) {
-  if (starts_with(name, GKG_NS_RDF APART)) {
+  if (gkg_text_starts(name, GKG_NS_RDF APART)) {
     name += strlen(GKG_NS_RDF APART);
-    return starts_with(name, local) && strcspn(name, APART) == strlen(local);
+    return gkg_text_starts(name, local) &&
+           strcspn(name, APART) == strlen(local);
   }
   return strcmp(name, local) == 0;
 }
@@ -213,14 +211,14 @@ static GkgStatus enter(Cleaner *cleaner, const char *element,
   for (; *attributes; attributes += 2) {
     const char *name = attributes[0];
     const char *value = attributes[1];
-    if (starts_with(name, XML_SPACE APART "base" APART)) {
+    if (gkg_text_starts(name, XML_SPACE APART "base" APART)) {
       GKG_TRY(
           keep(cleaner, resolve(cleaner, scope->base, value), &scope->base));
-    } else if (starts_with(name, XML_SPACE APART "lang" APART)) {
+    } else if (gkg_text_starts(name, XML_SPACE APART "lang" APART)) {
       GKG_TRY(keep(cleaner, value, &scope->language));
     } else if (is_rdf(name, "parseType")) {
       parse_type = value;
-    } else if (!starts_with(name, XML_SPACE) && !is_rdf(name, "ID") &&
+    } else if (!gkg_text_starts(name, XML_SPACE) && !is_rdf(name, "ID") &&
                !is_rdf(name, "datatype")) {
       scope->takes_no_text = true;
     }
@@ -259,9 +257,9 @@ static void add_attribute(Cleaner *cleaner, const char *name,
         is_rdf(name, "datatype") || is_rdf(name, "type")) {
       gkg_buffer_add_text(out, GKG_XML_IRI_MARK);
       value = resolve(cleaner, scope->base, value);
-    } else if (starts_with(name, XML_SPACE APART "base" APART)) {
+    } else if (gkg_text_starts(name, XML_SPACE APART "base" APART)) {
       value = scope->base;
-    } else if (*scope->language && !starts_with(name, XML_SPACE) &&
+    } else if (*scope->language && !gkg_text_starts(name, XML_SPACE) &&
                !is_rdf(name, "ID") && !is_rdf(name, "nodeID") &&
                !is_rdf(name, "bagID") && !is_rdf(name, "parseType")) {
       gkg_buffer_add_text(out, GKG_XML_LANGUAGE_MARK);

@@ -1,5 +1,6 @@
 #include "sparql/lexer.h"
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "store/spell.h"
 
@@ -21,20 +22,12 @@ static bool is_one_of(uint32_t code, const char *set) {
   return code && code < 0x80 && strchr(set, (int)code);
 }
 
-static bool is_digit(uint32_t code) {
-  return code >= '0' && code <= '9';
-}
-
-static bool is_letter(uint32_t code) {
-  return (code | 0x20) >= 'a' && (code | 0x20) <= 'z';
-}
-
 static bool is_alphanumeric(uint32_t code) {
-  return is_letter(code) || is_digit(code);
+  return gkg_is_letter(code) || gkg_is_digit(code);
 }
 
 static bool is_hex(uint32_t code) {
-  return is_digit(code) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'f');
+  return gkg_is_digit(code) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'f');
 }
 
 /// PN_CHARS_BASE
@@ -49,11 +42,11 @@ static bool starts_prefix(uint32_t code) {
       return true;
     }
   }
-  return is_letter(code);
+  return gkg_is_letter(code);
 }
 
 static bool starts_name(uint32_t code) {
-  return starts_prefix(code) || code == '_' || is_digit(code);
+  return starts_prefix(code) || code == '_' || gkg_is_digit(code);
 }
 
 static bool continues_variable(uint32_t code) {
@@ -78,8 +71,9 @@ static Character code_point_escape(const GkgLexer *lexer, size_t at) {
     if (!is_hex(digit)) {
       return (Character){0};
     }
-    escape.code = escape.code << 4 |
-                  (is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
+    escape.code =
+        escape.code << 4 |
+        (gkg_is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
   }
   const bool surrogate = escape.code >= 0xd800 && escape.code <= 0xdfff;
   return surrogate || escape.code > 0x10ffff ? (Character){0} : escape;
@@ -277,9 +271,9 @@ static bool read_marked(GkgLexer *lexer) {
   } else if (skip_mark(lexer, "_:", starts_name)) {
     lexer->kind = GKG_TOKEN_BLANK;
     take_name(lexer, false);
-  } else if (skip_mark(lexer, "@", is_letter)) {
+  } else if (skip_mark(lexer, "@", gkg_is_letter)) {
     lexer->kind = GKG_TOKEN_LANGUAGE;
-    take_while(lexer, is_letter);
+    take_while(lexer, gkg_is_letter);
     while (skip_mark(lexer, "-", is_alphanumeric)) {
       gkg_buffer_add_char(&lexer->value, '-');
       take_while(lexer, is_alphanumeric);

@@ -68,6 +68,18 @@ size_t count_text(const GkgBuffer *buffer, const char *part) {
   return count;
 }
 
+GkgBuffer imported_outcome(const Imported *got) {
+  GkgBuffer said = {0};
+  if (got->status == GKG_OK) {
+    gkg_buffer_printf(&said, "%s%s", gkg_buffer_text(&got->facts),
+                      gkg_buffer_text(&got->notes));
+  } else {
+    gkg_buffer_printf(&said, "refused @%u: %s; %s", got->error.line,
+                      got->error.message, got->error.help);
+  }
+  return said;
+}
+
 void imported_free(Imported *imported) {
   gkg_buffer_free(&imported->facts);
   gkg_buffer_free(&imported->placed);

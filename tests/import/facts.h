@@ -21,6 +21,9 @@ Imported import_text(const char *text);
 GkgBuffer read_source_file(const char *path);
 
 size_t count_text(const GkgBuffer *buffer, const char *part);
+/// The facts and notes, or "refused @LINE: MESSAGE; HELP". The caller frees it.
+GkgBuffer imported_outcome(const Imported *got);
+
 void imported_free(Imported *imported);
 
 #define assert_fact(imported, part)                                            \

@@ -11,14 +11,7 @@ static void reads_as_stated(void **state) {
     gkg_buffer_add_text(&text, reading->input);
   }
   Imported got = import_bytes(text.data, text.length);
-  GkgBuffer said = {0};
-  if (got.status == GKG_OK) {
-    gkg_buffer_printf(&said, "%s%s", gkg_buffer_text(&got.facts),
-                      gkg_buffer_text(&got.notes));
-  } else {
-    gkg_buffer_printf(&said, "refused @%u: %s; %s", got.error.line,
-                      got.error.message, got.error.help);
-  }
+  GkgBuffer said = imported_outcome(&got);
   for (const char *const *count = reading->counts; *count; ++count) {
     char *part = NULL;
     const size_t wanted = strtoul(*count, &part, 10);

@@ -23,14 +23,7 @@ typedef struct {
 
 static void check(const Case *expected, const char *text, size_t length) {
   Imported got = import_bytes(text, length);
-  GkgBuffer all = {0};
-  if (got.status == GKG_OK) {
-    gkg_buffer_printf(&all, "%s%s", gkg_buffer_text(&got.facts),
-                      gkg_buffer_text(&got.notes));
-  } else {
-    gkg_buffer_printf(&all, "error %u: %s; %s", got.error.line,
-                      got.error.message, got.error.help);
-  }
+  GkgBuffer all = imported_outcome(&got);
   for (const char *const *part = expected->wanted; *part; ++part) {
     const bool absent = **part == '!';
     if ((strstr(gkg_buffer_text(&all), *part + absent) == NULL) != absent) {
@@ -175,9 +168,9 @@ static void reads_or_explains_what_people_give(void **state) {
       {HEAD CARD("30% 30C P8 N/A / N/A", "0% 11MB / 4799MB") BORDER,
        {"usedMemory 11534336;"}},
       {HEAD "| 0 Tesla K80 Off | 0000:04:00.0\n Off | 0 |\n" BORDER,
-       {"error 5", "wrapped"}},
+       {"refused @5", "wrapped"}},
       {"a: | NVIDIA-SMI 1 |\nb: | NVIDIA-SMI 1 |\n",
-       {"error 2", "several hosts"}},
+       {"refused @2", "several hosts"}},
       {TABLE "GPU 0: Tesla K80 (UUID: " UUID "a)\n",
        {"skipped the output of -L"}},
       {QUERY "  FB Memory Usage\n    Total : 2 MiB\n    Free : 1 MiB\n  BAR1 "
@@ -187,8 +180,8 @@ static void reads_or_explains_what_people_give(void **state) {
       {QUERY "  Product Name : T4\n  FB Memory Usage\n    Total : GPU is "
              "lost\n  Processes : GPU is lost\n",
        {"lost true;"}},
-      {QUERY "  Product Name : T4\n", {"error 4", "cut short"}},
-      {QUERY "Product Name : T4\n", {"error 4", "indentation"}},
+      {QUERY "  Product Name : T4\n", {"refused @4", "cut short"}},
+      {QUERY "Product Name : T4\n", {"refused @4", "indentation"}},
       {"memory.total [MiB], index\n15360, 3\n",
        {"index:3 memoryCapacity 16106127360;", "reserveUnreported"}},
       {"Index;Memory.Total;power.draw [W];compute_cap\n0;15.360;61,5;9\n;;;\n",
@@ -204,15 +197,16 @@ static void reads_or_explains_what_people_give(void **state) {
         "!index:2"}},
       {"timestamp, memory.free\n2026/03/02 09:30:00.1, 1\n2026/03/02 "
        "09:30:05.1, 2\n",
-       {"error 3", "repeated samples"}},
+       {"refused @3", "repeated samples"}},
       {"index, memory.free\n0, 1\n1, 1\n0, 2\n",
        {"index:0 freeMemory 1048576;", "cut short; skipped"}},
       {"index, memory.free\n0, 1\n0, 2\n0, 3",
        {"freeMemory 3145728;", "may be cut short"}},
-      {"index, name, memory.free\n0, A, 1\n1, A", {"error 3", "cut short"}},
-      {"index, power.draw [W]\n0, 61,5\n", {"error 2", "3 cells"}},
-      {"index, memory.total [GiB]\n0, 80\n", {"error 1", "GiB"}},
-      {"host, index, name\na, 0, T4\nb, 0, T4\n", {"error 3", "several hosts"}},
+      {"index, name, memory.free\n0, A, 1\n1, A", {"refused @3", "cut short"}},
+      {"index, power.draw [W]\n0, 61,5\n", {"refused @2", "3 cells"}},
+      {"index, memory.total [GiB]\n0, 80\n", {"refused @1", "GiB"}},
+      {"host, index, name\na, 0, T4\nb, 0, T4\n",
+       {"refused @3", "several hosts"}},
       {"index, uuid\n0, " UUID "a\n0, " UUID "b\n", {"different GPUs"}},
       {"index, name\n", {"no rows"}},
       {"0, Tesla T4, 15360 MiB\n", {"no header", "--query-gpu="}},
@@ -228,10 +222,10 @@ static void reads_or_explains_what_people_give(void **state) {
       {"name,age\nAda,36\n", {"not a report"}},
       {MATRIX "GPU0\t X \tSOC\t0-3\nGPU1\tSOC\t X \t4-7\n",
        {"linkKind SYS;", "!numaNode"}},
-      {MATRIX "GPU0\t X \tPIX\t0-3\n", {"error 2", "GPU1 has no row"}},
+      {MATRIX "GPU0\t X \tPIX\t0-3\n", {"refused @2", "GPU1 has no row"}},
       {MATRIX "GPU0\t X \tPIX\t0-3\nGPU1\tSYS\t X \t4-7\n",
-       {"error 3", "disagree"}},
-      {"\tGPU0\tGPU1\nGPU0\tX\tOK\n", {"error 2", "topo -m"}},
+       {"refused @3", "disagree"}},
+      {"\tGPU0\tGPU1\nGPU0\tX\tOK\n", {"refused @2", "topo -m"}},
   };
   for (size_t i = 0; i < GKG_COUNT(cases); ++i) {
     check(&cases[i], cases[i].input, strlen(cases[i].input));
@@ -247,7 +241,7 @@ static void reads_real_output(void **state) {
       {SAMPLES "q-text/8x-rtx4090-535-unknown-error.txt",
        {"deviceIndex 7;", "freeMemory 2241855488;", "healthChecked", "!lost"}},
       {SAMPLES "q-text/h100-535-upstream-calls-invalid.txt",
-       {"error 91: the report is cut short"}},
+       {"refused @91: the report is cut short"}},
       {SAMPLES "q-text/h100-mig-590.txt",
        {MIB_81559, LARGEST_SLICE, ":mig:2:0 processCount 3;",
         ":mig:10:0 migIndex 3;"}},
@@ -281,7 +275,7 @@ static void reads_real_output(void **state) {
       {SAMPLES "topo/8gpu-nv18-8nic-spaces.txt",
        {"GPU6:GPU7 nvlinkCount 18;", "index:4 numaNode 1;",
         "NIC7 adapterName mlx5_7;"}},
-      {SAMPLES "topo/windows-591.txt", {"error 1", "needs Linux"}},
+      {SAMPLES "topo/windows-591.txt", {"refused @1", "needs Linux"}},
   };
   check_files(cases, GKG_COUNT(cases));
 }
