@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 /// A trial costs in proportion to the fleet, so a large one gets few.
-enum { DEVICE_TRIALS = 20000, FEWEST_TRIALS = 2, MOST_PARTITIONS = 3 };
+enum { DEVICE_TRIALS = 160000, FEWEST_TRIALS = 4, MOST_PARTITIONS = 3 };
 
 GkgStatus gkg_advice_say(GkgAdvice *advice, const char *format, ...) {
   GkgReport *report = advice->report;

@@ -24,7 +24,7 @@ static GkgStatus search(GkgLookup *lookup, const GkgJob *job,
       strcmp(maximum->option, "context") == 0
           ? gkg_lookup_amount(lookup, workload, GPU("contextLimit"), 0)
           : (GkgAmount){0};
-  const uint64_t most = limit.known ? limit.value : MOST_TRIED;
+  const uint64_t most = limit.value ? limit.value : MOST_TRIED;
   GkgTrials trials = {.graph = lookup->graph,
                       .job = job,
                       .name = gkg_lookup_name(lookup, workload),
@@ -32,9 +32,14 @@ static GkgStatus search(GkgLookup *lookup, const GkgJob *job,
                       .error = lookup->error};
   uint64_t largest = 0;
   GKG_TRY(lookup->status);
-  GKG_TRY(gkg_trial_largest(&trials, maximum->option, 1, most, &largest));
+  // The limit itself often fits, and in one step of that size it is tried
+  // alone.
+  GKG_TRY(gkg_trial_largest(&trials, maximum->option, most, most, &largest));
+  if (!largest) {
+    GKG_TRY(gkg_trial_largest(&trials, maximum->option, 1, most - 1, &largest));
+  }
   maximum->value = (GkgAmount){largest > 0, largest};
-  maximum->bound = largest < most ? "fleet" : limit.known ? "model" : "search";
+  maximum->bound = largest < most ? "fleet" : limit.value ? "model" : "search";
   return GKG_OK;
 }
 
