@@ -157,10 +157,10 @@ GkgStatus gkg_job_read_script(GkgJob *job, const char *text, size_t length,
     cluster->help = "put #!/bin/bash on the first line";
     gkg_cluster_refuse(cluster, 1,
                        "sbatch refuses a script that does not start with #!");
-  } else if (strstr(text, "\r\n")) {
-    cluster->help = "convert it with dos2unix";
+  } else if (strstr(text, "\r\n") || text[strcspn(text, "\r\n")] == '\r') {
+    cluster->help = "convert it with dos2unix or mac2unix";
     gkg_cluster_refuse(cluster, 1,
-                       "sbatch refuses a script with DOS line ends (CRLF)");
+                       "sbatch refuses a script with CRLF or CR line ends");
   } else if (strlen(text) != length) {
     gkg_cluster_refuse(cluster, 0,
                        "sbatch refuses a script that holds a NUL byte");

@@ -174,9 +174,9 @@ static void read_nodes(GkgSbatch *sbatch, uint64_t listed, Counts *counts) {
     }
   }
   if (counts->most && listed > counts->most) {
-    GKG_NOT_CHECKED(sbatch->request, sbatch->values[GKG_SBATCH_NODE_LIST].line,
-                    "Slurm's version: 22.05 rejects a --nodelist longer than "
-                    "--nodes, and later ones choose among its nodes");
+    REJECT(sbatch, GKG_SBATCH_NODE_LIST,
+           "--nodelist has more nodes than --nodes allows, which Slurm 22.05 "
+           "does not accept");
   } else if (listed) {
     counts->least = larger(counts->least, listed);
     counts->most = counts->most ? counts->most : listed;

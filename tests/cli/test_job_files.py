@@ -96,6 +96,8 @@ class Scripts(JobFileTest):
                          saying=["job.sh:", cause])
         self.refused("check", self.write("bare", "#SBATCH -G1\n"), *self.data,
                      saying="#!")
+        self.refused("check", self.write("cr", "#!/bin/sh\r#SBATCH -G1\r"),
+                     *self.data, saying="CR line ends")
 
     def test_verdicts(self):
         for options, verdict, text in (
@@ -103,6 +105,7 @@ class Scripts(JobFileTest):
                 ("-G6", "feasible", "differ in model"),
                 ("-G6 -N1", "infeasible", "nodes hold 4"),
                 ("-G1 -N2", "infeasible", "more nodes than GPUs"),
+                ("--gres=gpu -N1 -w a[1-2]", "infeasible", "--nodelist has"),
                 ("-G1 -t 60:01", "infeasible", "time limit of 60"),
                 ("-G v100:1 -c 8", "busy", "4 free"),
                 ("-G v100:1 --exclusive", "busy", "runs other jobs"),
@@ -156,7 +159,7 @@ class Scripts(JobFileTest):
         self.expect(self.script("--gres=gpu:2", "torchrun --nproc_per_node 4"),
                     "infeasible", "starts 4 processes")
 
-    def test_a_proof_cites_the_line(self):
+    def test_a_reason_cites_the_line(self):
         rows = self.gpukg("check", self.script("-G1", "#SBATCH -C volta -w a1"),
                           *self.data, status=1).stdout
         self.assertIn("--constraint=volta (line 3)", rows)
