@@ -118,7 +118,8 @@ static void find_pods(GkgManifest *manifest, Pods found, PodGroups *groups) {
     found.gpus = gkg_pod_gpus(manifest, found.spec) +
                  !!gkg_item_first_at(found.spec, "resourceClaims");
     if (gkg_cluster_ok(cluster)) {
-      gkg_cluster_check(cluster, GKG_PUSH(*groups, cluster->out->error, found));
+      gkg_reading_check(cluster->out,
+                        GKG_PUSH(*groups, cluster->out->error, found));
     }
     return;
   }
@@ -147,7 +148,7 @@ static void add_objects(GkgManifest *manifest, const GkgItem *first) {
           manifest,
           gkg_item_first_at(item, item->kind == GKG_ITEM_LIST ? "" : "items"));
     } else {
-      gkg_cluster_check(cluster,
+      gkg_reading_check(cluster->out,
                         GKG_PUSH(manifest->objects, cluster->out->error, item));
     }
   }
@@ -189,7 +190,8 @@ static void read_command(GkgShell *shell, const GkgItem *container) {
       !gkg_item_first_at(container, "command") && gkg_cluster_ok(cluster)) {
     const GkgShellWord entry = {"vllm.entrypoints.openai.api_server",
                                 container->line};
-    gkg_cluster_check(cluster, GKG_PUSH(words, cluster->out->error, entry));
+    gkg_reading_check(cluster->out,
+                      GKG_PUSH(words, cluster->out->error, entry));
   }
   for (int args = 0; args < 2; ++args) {
     for (const GkgItem *item =
@@ -197,7 +199,8 @@ static void read_command(GkgShell *shell, const GkgItem *container) {
          item && item->kind == GKG_ITEM_SCALAR && gkg_cluster_ok(cluster);
          item = item->next) {
       const GkgShellWord word = {gkg_shell_fill(shell, item->text), item->line};
-      gkg_cluster_check(cluster, GKG_PUSH(words, cluster->out->error, word));
+      gkg_reading_check(cluster->out,
+                        GKG_PUSH(words, cluster->out->error, word));
     }
   }
   gkg_shell_read_words(shell, words.items, words.count);
@@ -357,8 +360,8 @@ static const GkgItem *read_documents(GkgCluster *cluster) {
                                   &cluster->arena};
   GkgItem documents = {GKG_ITEM_LIST};
   if (gkg_cluster_ok(cluster)) {
-    gkg_cluster_check(
-        cluster, gkg_yaml_read(&input, &documents.first, cluster->out->error));
+    gkg_reading_check(cluster->out, gkg_yaml_read(&input, &documents.first,
+                                                  cluster->out->error));
   }
   blame_template(cluster);
   return gkg_cluster_ok(cluster) ? merged(cluster, &documents) : NULL;

@@ -15,7 +15,7 @@ GkgRequest gkg_request_start(GkgJob *job, GkgCluster *cluster,
                                     cluster->input->length, 0));
   const char *kept = gkg_arena_copy(&job->arena, iri, strlen(iri));
   if (!kept) {
-    gkg_cluster_check(cluster, GKG_OUT_OF_MEMORY(cluster->out->error));
+    gkg_reading_check(cluster->out, GKG_OUT_OF_MEMORY(cluster->out->error));
     return (GkgRequest){job, cluster, ""};
   }
   job->file.workload = gkg_node_iri(kept);
@@ -79,13 +79,14 @@ void gkg_request_set(GkgRequest *request, const char *name, const char *text,
   if (!gkg_cluster_ok(cluster)) {
     return;
   }
-  gkg_cluster_check(cluster, gkg_job_option_find(name, &origin.option, error));
+  gkg_reading_check(cluster->out,
+                    gkg_job_option_find(name, &origin.option, error));
   if (!gkg_cluster_ok(cluster)) {
     gkg_error_at(error, job->file.name, line);
   } else if (!text && gkg_job_option_table[origin.option].value) {
     gkg_cluster_refuse(cluster, line, "%s needs a value", name);
   } else {
-    gkg_cluster_check(cluster,
+    gkg_reading_check(cluster->out,
                       gkg_job_parse(job, &job->file.settings, origin, name,
                                     text ? text : "true", error));
   }
@@ -104,7 +105,7 @@ bool gkg_request_imply(GkgRequest *request, GkgJobOptionId option,
       gkg_job_parse(job, &job->file.settings, origin,
                     gkg_job_option_table[option].name, text, &error);
   if (status == GKG_NO_MEMORY) {
-    gkg_cluster_check(request->cluster,
+    gkg_reading_check(request->cluster->out,
                       GKG_OUT_OF_MEMORY(request->cluster->out->error));
   }
   return status == GKG_OK;

@@ -26,8 +26,9 @@ void gkg_shell_define(GkgShell *shell, const char *name, const char *value) {
         value && known->value && !strcmp(known->value, value) ? value : NULL;
   } else if (shell->variables.count < MAX_VARIABLES &&
              gkg_cluster_ok(cluster)) {
-    gkg_cluster_check(cluster, GKG_PUSH(shell->variables, cluster->out->error,
-                                        (GkgVariable){name, value}));
+    gkg_reading_check(cluster->out,
+                      GKG_PUSH(shell->variables, cluster->out->error,
+                               (GkgVariable){name, value}));
   }
 }
 
@@ -54,7 +55,8 @@ static const char *take_reference(GkgShell *shell, const char **at,
 static const char *keep(GkgShell *shell, GkgBuffer *text) {
   GkgCluster *cluster = shell->request->cluster;
   if (gkg_cluster_ok(cluster)) {
-    gkg_cluster_check(cluster, gkg_buffer_status(text, cluster->out->error));
+    gkg_reading_check(cluster->out,
+                      gkg_buffer_status(text, cluster->out->error));
   }
   const char *kept =
       gkg_cluster_copy(cluster, gkg_buffer_text(text), text->length);
@@ -89,8 +91,8 @@ typedef struct {
 static void add_word(Script *script, const char *text, uint32_t line) {
   GkgCluster *cluster = script->shell->request->cluster;
   if (gkg_cluster_ok(cluster)) {
-    gkg_cluster_check(cluster, GKG_PUSH(script->words, cluster->out->error,
-                                        (GkgShellWord){text, line}));
+    gkg_reading_check(cluster->out, GKG_PUSH(script->words, cluster->out->error,
+                                             (GkgShellWord){text, line}));
   }
 }
 
