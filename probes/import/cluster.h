@@ -31,11 +31,6 @@ static inline bool gkg_cluster_ok(const GkgCluster *cluster) {
   return cluster->out->status == GKG_OK;
 }
 
-/// Keeps the first status that is not GKG_OK.
-static inline void gkg_cluster_check(GkgCluster *cluster, GkgStatus status) {
-  gkg_reading_check(cluster->out, status);
-}
-
 /// Fails with a message about `line`, which may be 0.
 GKG_PRINTF(3)
 void gkg_cluster_refuse(GkgCluster *cluster, uint32_t line, const char *format,
