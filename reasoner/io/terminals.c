@@ -3,33 +3,10 @@
 #include "base/text.h"
 #include "io/scan.h"
 #include "store/iri.h"
+#include "store/name_chars.h"
 
 static const char cut_short_help[] =
     "close it; if the file was cut short, copy it again";
-
-/// Turtle's PN_CHARS_BASE.
-static bool starts_word(uint32_t code) {
-  static const uint32_t ranges[][2] = {
-      {0xc0, 0xd6},     {0xd8, 0xf6},     {0xf8, 0x2ff},    {0x370, 0x37d},
-      {0x37f, 0x1fff},  {0x200c, 0x200d}, {0x2070, 0x218f}, {0x2c00, 0x2fef},
-      {0x3001, 0xd7ff}, {0xf900, 0xfdcf}, {0xfdf0, 0xfffd}, {0x10000, 0xeffff}};
-  for (size_t i = 0; i < GKG_COUNT(ranges) && code >= ranges[i][0]; ++i) {
-    if (code <= ranges[i][1]) {
-      return true;
-    }
-  }
-  return gkg_is_letter(code);
-}
-
-static bool starts_label(uint32_t code) {
-  return starts_word(code) || gkg_is_digit(code) || code == '_';
-}
-
-/// Turtle's PN_CHARS.
-static bool continues_word(uint32_t code) {
-  return starts_label(code) || code == '-' || code == 0xb7 ||
-         (code >= 0x300 && code <= 0x36f) || code == 0x203f || code == 0x2040;
-}
 
 /// The size of the character at `at` if `accepts` it, and otherwise 0.
 static inline size_t size_if(const char *at, const char *end,
@@ -54,13 +31,14 @@ static const char *name_end(const char *at, const char *end,
     while (at < end && *at == '.') {
       ++at;
     }
-    size = size_if(at, end, continues_word);
+    size = size_if(at, end, gkg_continues_name);
   }
   return after;
 }
 
 size_t gkg_terminal_word_size(const GkgRdfLexer *lexer) {
-  return (size_t)(name_end(lexer->at, lexer->end, starts_word) - lexer->at);
+  return (size_t)(name_end(lexer->at, lexer->end, gkg_starts_prefix) -
+                  lexer->at);
 }
 
 GkgStatus gkg_terminal_keep(GkgRdfLexer *lexer, GkgNode *node) {
@@ -223,7 +201,7 @@ GkgStatus gkg_terminal_string(GkgRdfLexer *lexer, GkgRdfToken *token) {
 
 GkgStatus gkg_terminal_label(GkgRdfLexer *lexer, GkgRdfToken *token) {
   const char *label = lexer->at + 2;
-  const char *after = name_end(label, lexer->end, starts_label);
+  const char *after = name_end(label, lexer->end, gkg_starts_name);
   if (after == label) {
     return GKG_TERMINAL_FAIL(lexer, lexer->at,
                              "follow \"_:\" with a letter or a digit",
@@ -268,8 +246,8 @@ GkgStatus gkg_terminal_local_name(GkgRdfLexer *lexer) {
     if (*at == '%' || *at == '\\') {
       GKG_TRY(measure_name_escape(lexer, at, &size));
     } else if (*at != ':') {
-      size = at == start ? size_if(at, lexer->end, starts_label)
-                         : size_if(at, lexer->end, continues_word);
+      size = at == start ? size_if(at, lexer->end, gkg_starts_name)
+                         : size_if(at, lexer->end, gkg_continues_name);
     }
     if (!size) {
       break;

@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/text.h"
+#include "store/name_chars.h"
 #include "store/spell.h"
 
 #include <string.h>
@@ -28,35 +29,6 @@ static bool is_alphanumeric(uint32_t code) {
 
 static bool is_hex(uint32_t code) {
   return gkg_is_digit(code) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'f');
-}
-
-/// PN_CHARS_BASE
-static bool starts_prefix(uint32_t code) {
-  static const uint32_t ranges[][2] = {
-      {0xc0, 0xd6},     {0xd8, 0xf6},     {0xf8, 0x2ff},    {0x370, 0x37d},
-      {0x37f, 0x1fff},  {0x200c, 0x200d}, {0x2070, 0x218f}, {0x2c00, 0x2fef},
-      {0x3001, 0xd7ff}, {0xf900, 0xfdcf}, {0xfdf0, 0xfffd}, {0x10000, 0xeffff},
-  };
-  for (size_t i = 0; i < GKG_COUNT(ranges) && code >= ranges[i][0]; ++i) {
-    if (code <= ranges[i][1]) {
-      return true;
-    }
-  }
-  return gkg_is_letter(code);
-}
-
-static bool starts_name(uint32_t code) {
-  return starts_prefix(code) || code == '_' || gkg_is_digit(code);
-}
-
-static bool continues_variable(uint32_t code) {
-  return starts_name(code) || code == 0xb7 ||
-         (code >= 0x300 && code <= 0x36f) || code == 0x203f || code == 0x2040;
-}
-
-/// PN_CHARS
-static bool continues_name(uint32_t code) {
-  return continues_variable(code) || code == '-';
 }
 
 /// Has size 0 unless \uXXXX or \UXXXXXXXX names a character at `at`.
@@ -119,7 +91,7 @@ static bool take_name_part(GkgLexer *lexer, bool local) {
     if (!is_hex(second) || !is_hex(byte_at(lexer, lexer->end + 2))) {
       return false;
     }
-  } else if (!continues_name(code) && !(local && code == ':')) {
+  } else if (!gkg_continues_name(code) && !(local && code == ':')) {
     return false;
   }
   take(lexer);
@@ -142,7 +114,7 @@ static void take_name(GkgLexer *lexer, bool local) {
 }
 
 static bool read_prefixed(GkgLexer *lexer) {
-  if (starts_prefix(peek(lexer))) {
+  if (gkg_starts_prefix(peek(lexer))) {
     take_name(lexer, false);
   }
   if (peek(lexer) != ':') {
@@ -150,7 +122,7 @@ static bool read_prefixed(GkgLexer *lexer) {
     return false;
   }
   take(lexer);
-  if (starts_name(peek(lexer)) || is_one_of(peek(lexer), ":%\\")) {
+  if (gkg_starts_name(peek(lexer)) || is_one_of(peek(lexer), ":%\\")) {
     take_name(lexer, true);
   }
   lexer->kind = GKG_TOKEN_PREFIXED;
@@ -158,7 +130,7 @@ static bool read_prefixed(GkgLexer *lexer) {
 }
 
 static void read_word(GkgLexer *lexer) {
-  take_while(lexer, starts_name);
+  take_while(lexer, gkg_starts_name);
   char *word = lexer->value.data;
   if (word && strcmp(word, "a") != 0) {
     for (; *word; ++word) {
@@ -264,11 +236,11 @@ static bool skip_mark(GkgLexer *lexer, const char *mark,
 
 /// Reads a variable, a blank-node label or a language tag.
 static bool read_marked(GkgLexer *lexer) {
-  if (skip_mark(lexer, "?", starts_name) ||
-      skip_mark(lexer, "$", starts_name)) {
+  if (skip_mark(lexer, "?", gkg_starts_name) ||
+      skip_mark(lexer, "$", gkg_starts_name)) {
     lexer->kind = GKG_TOKEN_VARIABLE;
-    take_while(lexer, continues_variable);
-  } else if (skip_mark(lexer, "_:", starts_name)) {
+    take_while(lexer, gkg_continues_variable);
+  } else if (skip_mark(lexer, "_:", gkg_starts_name)) {
     lexer->kind = GKG_TOKEN_BLANK;
     take_name(lexer, false);
   } else if (skip_mark(lexer, "@", gkg_is_letter)) {
@@ -339,7 +311,7 @@ GkgStatus gkg_lexer_next(GkgLexer *lexer, GkgError *error) {
   } else if (!(first == '<' && read_iri(lexer)) && !read_number(lexer) &&
              !read_marked(lexer) && !read_symbol(lexer) &&
              !read_prefixed(lexer)) {
-    if (!starts_prefix(peek(lexer))) {
+    if (!gkg_starts_prefix(peek(lexer))) {
       return refuse_character(lexer, error);
     }
     read_word(lexer);
