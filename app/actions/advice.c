@@ -102,6 +102,9 @@ static int compare_names(const void *left, const void *right) {
 
 static GkgStatus advise_on_partitions(GkgLookup *lookup, GkgAdvice *advice) {
   const GkgReport *report = advice->report;
+  if (!report->workload.scheduler) {
+    return GKG_OK;
+  }
   const GkgTermList partitions =
       gkg_lookup_subjects(lookup, GPU("partitionName"), GKG_ANY);
   const char **names =

@@ -127,7 +127,10 @@ class Scripts(JobFileTest):
     # AaltoSciComp/scicomp-docs#26
     def test_a_type_outside_the_default_partition(self):
         job = self.script("--gres=gpu:teslap100:1")
-        self.expect(job, "infeasible", "is in the partition old", "scheduler")
+        report = self.expect(job, "infeasible", "is in the partition old",
+                             "scheduler")
+        self.assertEqual(report["suggestions"],
+                         ["It fits now with --partition old."])
         self.expect(job, "feasible", flags=("--partition", "old"))
 
     def test_flags_and_the_environment_override_the_script(self):
