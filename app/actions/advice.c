@@ -69,8 +69,8 @@ static GkgStatus advise_on_facts(GkgAdvice *advice) {
   return GKG_OK;
 }
 
-/// Whether the scheduler alone rules the device out.
-static bool is_out_of_reach(const GkgAssessment *assessment) {
+/// Whether nothing but the scheduler rules the device out.
+static bool is_suitable(const GkgAssessment *assessment) {
   for (size_t i = 0; i < assessment->reasons.count; ++i) {
     const GkgReason *reason = &assessment->reasons.items[i];
     if (reason->effect == GKG_INFEASIBLE &&
@@ -78,15 +78,14 @@ static bool is_out_of_reach(const GkgAssessment *assessment) {
       return false;
     }
   }
-  return assessment->verdict == GKG_INFEASIBLE;
+  return true;
 }
 
-static bool holds_device_out_of_reach(GkgLookup *lookup,
-                                      const GkgReport *report,
-                                      GkgTerm partition) {
+static bool has_suitable_device(GkgLookup *lookup, const GkgReport *report,
+                                GkgTerm partition) {
   for (size_t i = 0; i < report->count; ++i) {
     const GkgAssessment *assessment = &report->assessments[i];
-    if (is_out_of_reach(assessment) &&
+    if (is_suitable(assessment) &&
         gkg_lookup_holds(lookup, assessment->host, GPU("inPartition"),
                          partition)) {
       return true;
@@ -111,7 +110,7 @@ static GkgStatus advise_on_partitions(GkgLookup *lookup, GkgAdvice *advice) {
       gkg_lookup_array(lookup, partitions.count + 1, sizeof *names);
   size_t count = 0;
   for (size_t i = 0; names && i < partitions.count; ++i) {
-    if (holds_device_out_of_reach(lookup, report, partitions.items[i])) {
+    if (has_suitable_device(lookup, report, partitions.items[i])) {
       names[count++] =
           gkg_lookup_text(lookup, partitions.items[i], GPU("partitionName"));
     }

@@ -142,17 +142,16 @@ static GkgStatus suggest_less(Search *search, GkgJobOptionId id,
   } else {
     gkg_change_set_number(&change, option->name, largest);
   }
-  const bool fewer_hosts =
-      id == GKG_JOB_GPUS && largest < search->report->workload.shape.hosts;
-  if (fewer_hosts) {
-    gkg_change_set_number(&change, "nodes", largest);
-  }
   bool fits = false;
+  if (id == GKG_JOB_GPUS && largest < search->report->workload.shape.hosts) {
+    // More may fit on yet fewer hosts, so this is not called the most.
+    gkg_change_set_number(&change, "nodes", largest);
+    return gkg_advice_offer(search->advice, &change, "", &fits);
+  }
   GKG_TRY(confirm(search, &change, &fits));
-  return fits ? gkg_advice_say(
-                    search->advice, "The most that fits now is --%s %s%s%s.",
-                    option->name, change.flags[0].value,
-                    fewer_hosts ? " --nodes " : "", change.flags[1].value)
+  return fits ? gkg_advice_say(search->advice,
+                               "The most that fits now is --%s %s.",
+                               option->name, change.flags[0].value)
               : GKG_OK;
 }
 

@@ -133,6 +133,12 @@ class Scripts(JobFileTest):
                          ["It fits now with --partition old."])
         self.expect(job, "feasible", flags=("--partition", "old"))
 
+    def test_a_partition_that_does_not_exist_gets_those_that_would_do(self):
+        report = self.expect(self.script("-G1 -p mian"), "infeasible")
+        self.assertEqual(report["suggestions"],
+                         ["It fits now with --partition main.",
+                          "It fits now with --partition old."])
+
     def test_flags_and_the_environment_override_the_script(self):
         job = self.script("--gres=gpu:8", "#GPUKG --memory 20GiB --strict no")
         self.expect(job, "feasible", "21474836480", flags=("--gpus", "2"))
