@@ -128,6 +128,71 @@ static GkgStatus carry(const Update *update, GkgHostReport *next,
   return GKG_OK;
 }
 
+static bool has_value(const GkgThing *thing, const GkgClaim *claim) {
+  size_t count = 0;
+  const size_t first = gkg_thing_range(thing, claim->predicate, &count);
+  for (size_t i = first; i < first + count; ++i) {
+    if (strcmp(thing->claims[i]->object.text, claim->object.text) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Keeps the event that `link` names, unless the new log has its code as late.
+// Beside an earlier event of its name, it takes its time into its name.
+static GkgStatus carry_event(const Update *update, GkgClaim link,
+                             GkgHostReport *next, GkgError *error) {
+  const GkgThing *event = target_of(update, &link);
+  if (!event) {
+    return GKG_OK;
+  }
+  const char *time = gkg_thing_value(event, GKG_TIME);
+  const char *other =
+      event->partner ? gkg_thing_value(event->partner, GKG_TIME) : NULL;
+  if (event->partner && !(time && other && strcmp(time, other) > 0)) {
+    return GKG_OK;
+  }
+  GkgBuffer name = {0};
+  gkg_buffer_add_text(&name, event->iri);
+  if (event->partner) {
+    gkg_buffer_printf(&name, ":%s", time);
+  }
+  GkgStatus status = gkg_buffer_status(&name, error);
+  if (status == GKG_OK) {
+    link.object = gkg_node_iri(gkg_buffer_text(&name));
+    status = gkg_report_add(next, &link, error);
+  }
+  for (size_t i = 0; status == GKG_OK && i < event->count; ++i) {
+    GkgClaim claim = *event->claims[i];
+    claim.subject = link.object.text;
+    status = gkg_report_add(next, &claim, error);
+  }
+  gkg_buffer_free(&name);
+  return status;
+}
+
+// A log may cover other hours than the last, so what it says of a card adds to
+// the card's Xids. Rules decide which of them are cleared.
+static GkgStatus carry_xids(const Update *update, GkgHostReport *next,
+                            GkgError *error) {
+  for (size_t i = 0; i < update->old.count; ++i) {
+    const GkgThing *card = &update->old.items[i];
+    for (size_t c = 0; card->mentioned && card->partner && c < card->count;
+         ++c) {
+      GkgClaim claim = *card->claims[c];
+      claim.subject = card->partner->iri;
+      if (strcmp(claim.predicate, GPU("xidEvent")) == 0) {
+        GKG_TRY(carry_event(update, claim, next, error));
+      } else if (strcmp(claim.predicate, GPU("xid")) == 0 &&
+                 !has_value(card->partner, &claim)) {
+        GKG_TRY(gkg_report_add(next, &claim, error));
+      }
+    }
+  }
+  return GKG_OK;
+}
+
 static bool same_claim(const GkgClaim *left, const GkgClaim *right) {
   return strcmp(left->predicate, right->predicate) == 0 &&
          left->object.kind == right->object.kind &&
@@ -165,6 +230,7 @@ static GkgStatus succeed(Update *update, GkgHostReport *next, bool *same,
     choose_devices(update);
     choose_others(update);
     GKG_TRY(carry(update, next, error));
+    GKG_TRY(carry_xids(update, next, error));
   }
   GkgThings result = update->new;
   if (next->claims.count > update->fresh->claims.count) {

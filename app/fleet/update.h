@@ -14,7 +14,7 @@ typedef enum {
 /// be NULL. If it is newer, the empty `next` becomes the state to keep: `fresh`
 /// and what is carried over. A partial view keeps the devices that it does not
 /// mention. A complete listing keeps them as gpu:missingFrom, which fails
-/// them.
+/// them. A log keeps the Xids that it does not repeat.
 GKG_NODISCARD GkgStatus gkg_report_update(const GkgHostReport *previous,
                                           const GkgHostReport *fresh,
                                           GkgUpdate *update,

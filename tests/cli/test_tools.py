@@ -51,6 +51,25 @@ class Tools(MachineTest):
                                "SELECT ?x { ?d gpu:currentXid ?x }")
             self.assertEqual([row["x"] for row in rows], current, line)
 
+    def test_another_log_removes_no_stored_xid(self):
+        xid = "NVRM: Xid (PCI:0000:1a:00): {}, pid=1".format
+        boot = "Linux version 6.1"
+        for step, (lines, result, current) in enumerate([
+                ({5: xid(79)}, "new", ["79"]),
+                ({6: xid(13)}, "updated", ["13", "79"]),
+                ({6: xid(13)}, "unchanged", ["13", "79"]),
+                ({1: xid(79), 2: boot}, "updated", ["13", "79"]),
+                ({1: xid(79), 2: boot}, "unchanged", ["13", "79"]),
+                ({7: boot, 8: xid(43)}, "updated", ["43"])]):
+            self.write("n1.log", "".join(f"2020-03-0{day}T10:00:00,000001Z {line}\n"
+                                         for day, line in lines.items()))
+            os.utime(self.folder / "n1.log", (0, 1600000000 + step))
+            done = self.gpukg("import", "--store", "fleet.db", "n1.log")
+            self.assertIn(result, done.stdout, step)
+            rows = self.select("--store", "fleet.db",
+                               "SELECT ?x { ?d gpu:currentXid ?x } ORDER BY ?x")
+            self.assertEqual([row["x"] for row in rows], current, step)
+
     def described(self, name):
         # PoCL's sizes follow the host's free memory, unless they are limited.
         rows = self.select(
