@@ -2,14 +2,18 @@
 #include "actions/stored_backup.h"
 #include "actions/stored_edit.h"
 #include "fleet/update.h"
-#include "store/datetime.h"
 #include "store/time.h"
 
 #include <sys/stat.h>
 
+enum {
+  CLOCK_SLACK = 300, ///< Seconds by which a host's clock may be ahead.
+  RECENT = 3600,     ///< The age up to which a report shows the present.
+};
+
 /// What an import says of the times that it chose, once for each reason.
 typedef struct {
-  bool file_time, present;
+  bool file_time, present, future;
 } Told;
 
 /// Whether `report` comes from a file whose time means something. That of plain
@@ -48,13 +52,28 @@ static void tell_time(const GkgStored *store, const GkgHostReport *report,
         store, "a report that gives no time takes %s, so %s is from %s",
         from_file ? "its file's modification time" : "the time of import",
         report->file, text);
-  } else if (report->time > store->now + GKG_SECONDS_PER_DAY) {
+  } else if (report->time > store->now + CLOCK_SLACK && !told->future) {
+    told->future = true;
     gkg_stored_note(store,
-                    "%s is dated %s, in the future, and makes every report "
-                    "until then count as older; correct the host's clock, then "
-                    "`gpukg retire %s` and import again",
-                    report->file, text, report->host);
+                    "%s is dated %s, in the future, so its readings stay fresh "
+                    "for too long; save it with TZ=UTC, or correct the host's "
+                    "clock; `gpukg doctor` lists all such reports",
+                    report->file, text);
   }
+}
+
+/// Whether `fresh` was just made by a clock that is right, and `previous` by
+/// one that is ahead, which must not hide what has happened since.
+static bool corrects_clock(const GkgStored *store,
+                           const GkgHostReport *previous,
+                           const GkgHostReport *fresh) {
+  int64_t written = 0;
+  if (!find_file_time(fresh, &written) || written > store->now) {
+    written = store->now;
+  }
+  return previous && previous->time > store->now + CLOCK_SLACK &&
+         fresh->time <= written + CLOCK_SLACK &&
+         fresh->time >= store->now - RECENT;
 }
 
 static GkgStatus check_content(const GkgHostReport *report, GkgError *error) {
@@ -79,6 +98,24 @@ static GkgStatus check_content(const GkgHostReport *report, GkgError *error) {
   return GKG_OK;
 }
 
+/// Refuses RDF that would replace an earlier file of the same import.
+static GkgStatus check_name(const GkgReports *reports,
+                            const GkgHostReport *report, GkgError *error) {
+  for (const GkgHostReport *other = reports->items;
+       !report->evidence && other < report; ++other) {
+    if (strcmp(other->iri, report->iri) == 0 &&
+        strcmp(other->file, report->file) != 0) {
+      gkg_error_set(error, GKG_BAD_INPUT,
+                    "it would replace %s, as both are the source %s",
+                    other->file, report->format);
+      gkg_error_at(error, report->file, 0);
+      gkg_error_help(error, "RDF files go by their names, so rename one");
+      return GKG_BAD_INPUT;
+    }
+  }
+  return GKG_OK;
+}
+
 /// By host, then time, then arrival.
 static int compare_reports(const void *left, const void *right) {
   const GkgHostReport *first = *(const GkgHostReport *const *)left;
@@ -96,6 +133,12 @@ static int compare_reports(const void *left, const void *right) {
 static GkgStatus import_report(GkgEdit *edit, const GkgHostReport *fresh,
                                GkgImportResult *result, GkgError *error) {
   const GkgHostReport *previous = gkg_edit_find(edit, fresh->format);
+  GkgHostReport undated;
+  if (corrects_clock(edit->store, previous, fresh)) {
+    undated = *previous;
+    undated.time = 0;
+    previous = &undated;
+  }
   GkgUpdate update = GKG_UPDATE_IDENTICAL;
   GkgHostReport next = {0};
   GkgStatus status = gkg_report_update(previous, fresh, &update, &next, error);
@@ -148,6 +191,7 @@ GkgStatus gkg_stored_import(const GkgStored *store, GkgReports *reports,
                             GkgError *error) {
   for (size_t i = 0; i < reports->count; ++i) {
     GKG_TRY(check_content(&reports->items[i], error));
+    GKG_TRY(check_name(reports, &reports->items[i], error));
     if (!reports->items[i].timed) {
       give_time(store, &reports->items[i]);
     }

@@ -9,6 +9,12 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgLookup lookup = {call->graph, &arena, error};
   const GkgFleet fleet = gkg_fleet_read(&lookup, GKG_WITH_STATE);
   const char *hint = fleet.count ? NULL : gkg_fleet_hint(&lookup);
+  const GkgTermList expired =
+      gkg_lookup_subjects(&lookup, GKG_NS_GKG "expired", GKG_ANY);
+  if (!hint && expired.count) {
+    hint = "some readings are too old to count, so free memory, load or health "
+           "may be unknown; `gpukg doctor` gives their times";
+  }
   GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {
     status = gkg_call_has(call, "json")

@@ -143,6 +143,8 @@ WARNINGS = {
         "input", "rule:nonesuch sh:deactivated true .", "no such rule"),
     "shared-host-name": (
         "conflicts", 'ex:m gpu:hostName "n" .', "count as two hosts"),
+    "qualified-host-name": (
+        "conflicts", 'ex:m gpu:hostName "n.example.org" .', "n and n.example.org"),
     "unknown-term": ("input", "ex:d gpu:utilization 5 .", "gpu:utilization"),
     "missing-cards": ("failed", "ex:n gpu:attachedGPUs 2 .", "describes 1"),
     "degraded-device": (
@@ -198,7 +200,8 @@ class DoctorTest(CliTest):
         shipped = {name for path in ROOT.glob("ontology/*.ttl") for name
                    in re.findall(r"(?m)^symptom:(\S+)", path.read_text())}
         self.assertEqual(shipped,
-                         {*ERRORS, *WARNINGS, "no-devices", "stale-device"})
+                         {*ERRORS, *WARNINGS, "no-devices", "stale-device",
+                          "future-reading"})
 
     def test_each_symptom_fires(self):
         for cases, severity in [(ERRORS, "error"), (WARNINGS, "warning")]:

@@ -1,5 +1,6 @@
 """import, changes, retire, prune, backup and restore, and reading the store."""
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -33,6 +34,50 @@ class ImportTest(StoreTest):
         self.refused("import", first, second, "--host", "x", *STORE,
                      saying="none follows")
         self.refused("import", "-", *STORE, stdin=report(3), saying="--host")
+
+    def warnings(self, *arguments, status=0):
+        found = self.json("doctor", *arguments, status=status)["findings"]
+        return "\n".join(finding["text"] for finding in found)
+
+    def test_a_clock_that_is_ahead_is_named_and_hides_no_later_report(self):
+        now = int(time.time())
+        self.assertIn("in the future", self.add(1, when=now + 9 * 3600).stderr)
+        self.assertRegex(self.warnings(*STORE), "xml report of gpu1 .* in the future")
+        self.assertIn("older", self.add(1, when=now + 8 * 3600).stdout)
+        self.assertIn("older", self.add(1, when=MARCH).stdout)
+        early = self.write("early.xml", report(1, when=now))
+        os.utime(self.folder / early, (0, now - 9 * 3600))
+        self.assertIn("older",
+                      self.gpukg("import", "--host", "gpu1", early, *STORE).stdout)
+        self.assertNotIn("future", self.add(1, when=now, cards=[0]).stderr)
+        self.assertEqual(sorted(self.column("health", *STORE)), ["failed", "ok"])
+        self.assertNotIn("future", self.warnings(*STORE, status=1))
+        self.assertIn("future", self.warnings(*STORE, *AT_MARCH, status=1))
+        self.assertNotIn("future", self.warnings("--data", "gpu1.xml"))
+
+    def test_a_clock_may_be_five_minutes_ahead(self):
+        self.add(1, when=MARCH + 360)
+        self.add(2, when=MARCH + 361)
+        found = self.warnings(*STORE, *AT_MARCH)
+        self.assertEqual(re.findall("report of (gpu.) is dated", found), ["gpu2"])
+
+    def test_devices_says_why_old_readings_are_unknown(self):
+        self.add(1)
+        self.assertIn("too old", self.gpukg("devices", *STORE).stderr)
+        self.assertEqual(self.gpukg("devices", *STORE, *AT_MARCH).stderr, "")
+
+    def test_doctor_names_a_host_that_also_has_its_domain(self):
+        for number, host in enumerate(["a", "a.example.org", "b.example.org"]):
+            self.gpukg("import", "--host", host, "-", *STORE, stdin=report(number))
+        found = self.warnings(*STORE, *AT_MARCH)
+        self.assertIn("a and a.example.org count as two hosts", found)
+        self.assertNotIn("b.example.org count", found)
+
+    def test_two_rdf_files_of_one_name_are_refused(self):
+        files = [self.write(name, f"<urn:{name}> <urn:p> <urn:o> .\n")
+                 for name in ("racks.ttl", "racks.nt")]
+        self.refused("import", *files, *STORE, saying="would replace racks.ttl")
+        self.assertFalse(self.store.exists())
 
     def test_again_changes_nothing_and_older_is_ignored(self):
         self.add(1)
