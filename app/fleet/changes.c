@@ -173,6 +173,37 @@ static void compare_things(Comparison *comparison, const char *subject,
   }
 }
 
+// When `device` last logged `code`, or NULL. Times in UTC sort as text.
+static const char *last_logged(const GkgThings *things, const GkgThing *device,
+                               const char *code) {
+  const Values events = values_of(device, GPU("xidEvent"));
+  const char *last = NULL;
+  for (size_t i = 0; i < events.count; ++i) {
+    const GkgThing *event = gkg_things_find(things, text_at(events, i));
+    if (event && gkg_same_text(gkg_thing_value(event, GPU("xidCode")), code)) {
+      const char *time = gkg_thing_value(event, GKG_TIME);
+      last = gkg_order_text(time, last) > 0 ? time : last;
+    }
+  }
+  return last;
+}
+
+// A card keeps its codes after a repair, so only the date shows a relapse.
+static void compare_relapses(Comparison *comparison, const GkgThing *device) {
+  const GkgTermPolicy *xid = gkg_policy_of(comparison->policy, GPU("xid"));
+  const Values codes = values_of(device->partner, GPU("xid"));
+  for (size_t i = 0; xid->signals && i < codes.count; ++i) {
+    const char *code = text_at(codes, i);
+    if (is_extra(codes, i, (Values){0}) && matters(xid, code) &&
+        gkg_order_text(
+            last_logged(&comparison->after, device, code),
+            last_logged(&comparison->before, device->partner, code)) > 0) {
+      send(comparison,
+           (GkgChange){xid->signals, device->iri, xid->iri, code, code});
+    }
+  }
+}
+
 static const char *kernel_of(const GkgThings *things, const GkgThing *launch) {
   const char *iri = launch ? gkg_thing_value(launch, GPU("kernel")) : NULL;
   const GkgThing *kernel = gkg_things_find(things, iri);
@@ -280,6 +311,7 @@ static void compare_states(Comparison *comparison) {
       compare_launch(comparison, new, launched_on);
     } else {
       compare_things(comparison, new->iri, new->partner, new);
+      compare_relapses(comparison, new);
     }
   }
   compare_size(comparison);

@@ -66,6 +66,16 @@ class ImportTest(StoreTest):
         self.assertIn("too old", self.gpukg("devices", *STORE).stderr)
         self.assertEqual(self.gpukg("devices", *STORE, *AT_MARCH).stderr, "")
 
+    def test_an_xid_that_comes_back_is_another_failure(self):
+        self.add(1)
+        for day, code in [(3, 79), (4, 13), (5, 13), (1, 79), (6, 79)]:
+            self.gpukg("import", "--host", "gpu1", "-", *STORE,
+                       stdin=f"2026-03-0{day}T10:00:00,000001Z NVRM: "
+                             f"Xid (PCI:0000:01:00): {code}, pid=1\n")
+        self.assertEqual([(change["before"], change["after"]) for change
+                          in self.changes() if change["kind"] == "Failure"],
+                         [(None, "79"), ("79", "79")])
+
     def test_doctor_names_a_host_that_also_has_its_domain(self):
         for number, host in enumerate(["a", "a.example.org", "b.example.org"]):
             self.gpukg("import", "--host", host, "-", *STORE, stdin=report(number))
