@@ -17,7 +17,8 @@ const char *gkg_path_shown(const char *path) {
   return is_standard_input(path) ? "<stdin>" : path;
 }
 
-void gkg_path_encode(GkgBuffer *out, const char *text) {
+/// Appends `text`, percent-encoding all but unreserved characters and "/".
+static void add_encoded(GkgBuffer *out, const char *text) {
   for (; *text; ++text) {
     const bool plain = (*text >= 'a' && *text <= 'z') ||
                        (*text >= 'A' && *text <= 'Z') ||
@@ -42,11 +43,11 @@ GkgStatus gkg_path_iri(GkgBuffer *iri, const char *path, GkgError *error) {
       return GKG_FAIL(error, GKG_IO_FAILED,
                       "cannot find the working folder: %s", strerror(errno));
     }
-    gkg_path_encode(&reference, strcmp(folder, "/") == 0 ? "" : folder);
+    add_encoded(&reference, strcmp(folder, "/") == 0 ? "" : folder);
     gkg_buffer_add_char(&reference, '/');
     free(folder);
   }
-  gkg_path_encode(&reference, path);
+  add_encoded(&reference, path);
   gkg_iri_resolve(iri, "file:///", gkg_buffer_text(&reference),
                   reference.length);
   iri->failed |= reference.failed;

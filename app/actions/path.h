@@ -15,9 +15,6 @@ GKG_NODISCARD GkgStatus gkg_path_iri(GkgBuffer *iri, const char *path,
 /// says nothing of the content, as with standard input and <(COMMAND).
 void gkg_path_stem(GkgBuffer *stem, const char *path);
 
-/// Appends `text`, percent-encoding all but unreserved characters and "/".
-void gkg_path_encode(GkgBuffer *out, const char *text);
-
 /// Appends all of a file as UTF-8.
 GKG_NODISCARD GkgStatus gkg_path_read(GkgBuffer *text, const char *path,
                                       GkgError *error);

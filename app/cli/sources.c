@@ -50,7 +50,8 @@ void gkg_note_write(void *unused, const char *text) {
   gkg_output_line(gkg_output_for(stderr), GKG_STYLE_PLAIN, "note: %s", text);
 }
 
-bool gkg_call_probes(const GkgCall *call) {
+/// Whether gkg_call_open_graph probes this machine.
+static bool probes_machine(const GkgCall *call) {
   return gkg_call_has(call, "live") ||
          !(gkg_call_has(call, "data") || gkg_call_has(call, "named") ||
            gkg_call_has(call, "bare") || gkg_call_store_path(call));
@@ -103,7 +104,7 @@ static GkgStatus check_options(const GkgCall *call, GkgError *error) {
     GKG_TRY(gkg_call_refuse(call, "live", "with --bare", error));
     GKG_TRY(gkg_call_refuse(call, "as-of", "with --bare", error));
   }
-  if (!gkg_call_probes(call)) {
+  if (!probes_machine(call)) {
     GKG_TRY(gkg_call_refuse(call, "probe-timeout",
                             "unless this machine is probed", error));
   }
@@ -241,7 +242,7 @@ static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
     intake->present = call->now;
   }
   GKG_TRY(read_files(call, intake, error));
-  if (gkg_call_probes(call)) {
+  if (probes_machine(call)) {
     GKG_TRY(gkg_intake_probe(intake, &probe, error));
   }
   if (store) {

@@ -26,9 +26,6 @@ GKG_NODISCARD GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error);
 /// The memory that a graph may use without --max-memory.
 size_t gkg_call_default_memory(void);
 
-/// Whether gkg_call_open_graph probes this machine.
-bool gkg_call_probes(const GkgCall *call);
-
 /// The probe's options, as far as --probe-timeout sets them.
 GKG_NODISCARD GkgStatus gkg_call_probe_options(const GkgCall *call,
                                                GkgProbeOptions *options,

@@ -34,7 +34,8 @@ const char *gkg_thing_value(const GkgThing *thing, const char *predicate) {
   return count ? thing->claims[at]->object.text : NULL;
 }
 
-long gkg_thing_number(const GkgThing *thing, const char *predicate) {
+/// That value as a whole number, or -1.
+static long number_of(const GkgThing *thing, const char *predicate) {
   const char *text = gkg_thing_value(thing, predicate);
   return text && *text >= '0' && *text <= '9' ? strtol(text, NULL, 10) : -1;
 }
@@ -74,7 +75,7 @@ static void describe(GkgThing *thing) {
   // card.
   if (thing->kind == GKG_CARD) {
     thing->address = gkg_thing_value(thing, GPU("busAddress"));
-    thing->index = gkg_thing_number(thing, GPU("deviceIndex"));
+    thing->index = number_of(thing, GPU("deviceIndex"));
   }
 }
 

@@ -44,9 +44,6 @@ size_t gkg_thing_range(const GkgThing *thing, const char *predicate,
 /// The text of its first value for `predicate`, or NULL.
 const char *gkg_thing_value(const GkgThing *thing, const char *predicate);
 
-/// That value as a whole number, or -1.
-long gkg_thing_number(const GkgThing *thing, const char *predicate);
-
 /// Makes partners of what has one name in both states.
 void gkg_things_match_names(GkgThings *before, GkgThings *after);
 

@@ -28,9 +28,4 @@ GKG_NODISCARD GkgStatus gkg_graph_output_prefixes(GkgGraph *graph,
                                                   GkgPrefixList *prefixes,
                                                   GkgError *error);
 
-/// Parses `text` with the predeclared prefixes.
-GKG_NODISCARD GkgStatus gkg_graph_parse(GkgGraph *graph, const char *text,
-                                        const char *name, const char *base,
-                                        GkgQuery **query, GkgError *error);
-
 #endif

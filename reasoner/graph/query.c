@@ -5,8 +5,10 @@
 #include "io/write.h"
 #include "sparql/query.h"
 
-GkgStatus gkg_graph_parse(GkgGraph *graph, const char *text, const char *name,
-                          const char *base, GkgQuery **query, GkgError *error) {
+/// Parses `text` with the predeclared prefixes.
+static GkgStatus parse_query(GkgGraph *graph, const char *text,
+                             const char *name, const char *base,
+                             GkgQuery **query, GkgError *error) {
   const GkgQueryText input = {text, strlen(text), name ? name : "query", base,
                               gkg_prefix_list_view(&graph->engine.prefixes)};
   *query = NULL;
@@ -84,8 +86,8 @@ static GkgStatus answer(GkgGraph *graph, const GkgQuery *query,
 GkgStatus gkg_graph_query(GkgGraph *graph, const GkgQueryRequest *request,
                           FILE *stream, GkgError *error) {
   GkgQuery *query = NULL;
-  GkgStatus status = gkg_graph_parse(graph, request->text, request->name,
-                                     request->base, &query, error);
+  GkgStatus status = parse_query(graph, request->text, request->name,
+                                 request->base, &query, error);
   if (status == GKG_OK && !request->syntax_only) {
     status = answer(graph, query, request, stream, error);
   }
@@ -98,7 +100,7 @@ GkgStatus gkg_graph_select(GkgGraph *graph, const char *text,
                            GkgError *error) {
   const GkgQueryRun run = {graph->limits, graph->engine.ageing.as_of};
   GkgQuery *query = NULL;
-  GkgStatus status = gkg_graph_parse(graph, text, NULL, NULL, &query, error);
+  GkgStatus status = parse_query(graph, text, NULL, NULL, &query, error);
   if (status == GKG_OK && query->form > GKG_FORM_ASK) {
     status = GKG_FAIL(error, GKG_BAD_INPUT, "this is not a SELECT query");
   }
@@ -144,7 +146,7 @@ GkgStatus gkg_graph_parse_triple(GkgGraph *graph, const char *text,
   gkg_buffer_printf(&wrapped, "ASK {\n%s\n}", text);
   GkgStatus status = gkg_buffer_status(&wrapped, error);
   if (status == GKG_OK) {
-    status = gkg_graph_parse(graph, wrapped.data, NULL, NULL, &query, error);
+    status = parse_query(graph, wrapped.data, NULL, NULL, &query, error);
   }
   if (status == GKG_OK) {
     status = take_triple(query, triple, error);

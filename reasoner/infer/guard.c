@@ -254,8 +254,9 @@ static GkgStatus stop(void *context, GkgTriple triple) {
   return GKG_STOP;
 }
 
-GkgStatus gkg_is_score(GkgEngine *engine, GkgTerm predicate, bool *is_score,
-                       GkgError *error) {
+/// Whether the engine computes the values of `predicate` from factors.
+static GkgStatus find_if_score(GkgEngine *engine, GkgTerm predicate,
+                               bool *is_score, GkgError *error) {
   const GkgStatus status =
       predicate ? gkg_store_scan(engine->store,
                                  (GkgTriple){0, GKG_GKG_RAISES, predicate},
@@ -276,7 +277,7 @@ static GkgStatus keep_from_scores(GkgEngine *engine, GkgError *error) {
     const GkgTerm term =
         gkg_program_key_term(program, reads ? edge->from : edge->to);
     bool is_score = false;
-    GKG_TRY(gkg_is_score(engine, clause ? term : GKG_ANY, &is_score, error));
+    GKG_TRY(find_if_score(engine, clause ? term : GKG_ANY, &is_score, error));
     if (!is_score || !clause) {
       continue;
     }
@@ -318,7 +319,7 @@ GkgStatus gkg_guards_allow(GkgEngine *engine, const GkgClause *clause,
     }
   }
   bool is_score = false;
-  GKG_TRY(gkg_is_score(engine, triple.predicate, &is_score, error));
+  GKG_TRY(find_if_score(engine, triple.predicate, &is_score, error));
   *allowed = !is_score && !gkg_links_kinds(&engine->links, triple.predicate);
   if (*allowed || gkg_store_has(engine->store, triple, GKG_VIEW_GIVEN) ||
       gkg_tuples_has(&engine->given.blocked, GKG_TUPLE(triple))) {

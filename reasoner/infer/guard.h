@@ -24,8 +24,4 @@ GKG_NODISCARD GkgStatus gkg_guards_allow(GkgEngine *engine,
 bool gkg_rule_licenses(const GkgEngine *engine, const GkgRule *rule,
                        GkgTerm conclusion);
 
-/// Whether the engine computes the values of `predicate` from factors.
-GKG_NODISCARD GkgStatus gkg_is_score(GkgEngine *engine, GkgTerm predicate,
-                                     bool *is_score, GkgError *error);
-
 #endif
