@@ -178,8 +178,9 @@ static GkgStatus carry_xids(const Update *update, GkgHostReport *next,
                             GkgError *error) {
   for (size_t i = 0; i < update->old.count; ++i) {
     const GkgThing *card = &update->old.items[i];
-    for (size_t c = 0; card->mentioned && card->partner && c < card->count;
-         ++c) {
+    const bool logged_again = card->mentioned && card->partner &&
+                              !gkg_other_text(card->uuid, card->partner->uuid);
+    for (size_t c = 0; logged_again && c < card->count; ++c) {
       GkgClaim claim = *card->claims[c];
       claim.subject = card->partner->iri;
       if (strcmp(claim.predicate, GPU("xidEvent")) == 0) {

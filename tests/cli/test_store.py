@@ -76,6 +76,14 @@ class ImportTest(StoreTest):
                           in self.changes() if change["kind"] == "Failure"],
                          [(None, "79"), ("79", "79")])
 
+    def test_a_new_card_does_not_inherit_the_xids_of_its_slot(self):
+        for card, code in enumerate([79, 13]):
+            self.gpukg("import", "--host", "gpu1", "-", *STORE,
+                       stdin=f"NVRM: GPU at PCI:0000:01:00: {uuid(1, card)}\n"
+                             f"NVRM: Xid (PCI:0000:01:00): {code}, pid=1\n")
+        self.assertEqual(self.select(*STORE, "SELECT ?x { ?d gpu:currentXid ?x }"),
+                         [{"x": "13"}])
+
     def test_doctor_names_a_host_that_also_has_its_domain(self):
         for number, host in enumerate(["a", "a.example.org", "b.example.org"]):
             self.gpukg("import", "--host", host, "-", *STORE, stdin=report(number))
