@@ -34,7 +34,7 @@ const char *gkg_thing_value(const GkgThing *thing, const char *predicate) {
   return count ? thing->claims[at]->object.text : NULL;
 }
 
-/// That value as a whole number, or -1.
+/// The value of `predicate` as a whole number, or -1.
 static long number_of(const GkgThing *thing, const char *predicate) {
   const char *text = gkg_thing_value(thing, predicate);
   return text && *text >= '0' && *text <= '9' ? strtol(text, NULL, 10) : -1;
