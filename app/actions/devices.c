@@ -116,7 +116,15 @@ GkgFleet gkg_fleet_read(GkgLookup *lookup, GkgFleetDetail detail) {
   for (size_t i = 0; detail == GKG_WITH_STATE && i < fleet.count; ++i) {
     read_state(lookup, &fleet.items[i]);
   }
-  qsort(fleet.items, fleet.count, sizeof(GkgDevice), compare_devices);
+  // A store loads its hosts in order, so there is often nothing to do.
+  size_t ordered = 1;
+  while (ordered < fleet.count && compare_devices(&fleet.items[ordered - 1],
+                                                  &fleet.items[ordered]) < 0) {
+    ++ordered;
+  }
+  if (ordered < fleet.count) {
+    qsort(fleet.items, fleet.count, sizeof(GkgDevice), compare_devices);
+  }
   return fleet;
 }
 
