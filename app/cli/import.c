@@ -65,18 +65,17 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
 }
 
 static const GkgOptionGroup options = {
-    "Options",
-    (const GkgOption[]){
-        {"host", "NAME",
-         "The host of the reports after it (default: each file's name)", true},
-        {NULL}}};
+    "Options", (const GkgOption[]){
+                   {"host", "NAME",
+                    "Whose reports follow (default: each file's name)", true},
+                   {NULL}}};
 
 const GkgCommand gkg_import_command = {
     .name = "import",
     .operands = "FILE...",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .summary = "Add reports or RDF to the store, all or nothing",
+    .summary = "Store reports or RDF, in one transaction",
     .details = "Each FILE is recognised by its content, and - is standard "
                "input. A report replaces the one of the same host and format, "
                "unless it is older. An RDF file replaces the one of the same "

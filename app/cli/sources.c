@@ -15,8 +15,8 @@ const GkgOptionGroup gkg_source_options = {
          "RDF, or a report such as `nvidia-smi -q -x` writes; repeatable; - "
          "is standard input",
          true},
-        {"host", "NAME",
-         "The host of the reports after it (default: each file's name)", true},
+        {"host", "NAME", "Whose reports follow (default: each file's name)",
+         true},
         {"named", "IRI=FILE", "RDF as a named graph; repeatable", true},
         {"rules", "FILE", "More rules, in RDF; repeatable", true},
         {"store", "PATH", "The store that `import` fills (or set GPUKG_STORE)"},
@@ -40,7 +40,8 @@ const GkgOptionGroup gkg_limit_options = {
 const GkgOptionGroup gkg_bare_options = {
     "As a plain RDF reasoner",
     (const GkgOption[]){
-        {"bare", NULL, "No built-in ontology, rules, prefixes or probing"},
+        {"bare", NULL,
+         "Use only the given files: nothing built in, and no probe"},
         {NULL}}};
 
 typedef GKG_VECTOR(GkgFile) Files;

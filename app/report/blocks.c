@@ -33,7 +33,7 @@ static const struct {
   const char *code, *note, *help;
 } advice[] = {
     {"G301", "reasoning ignores these links and keeps the rest of the input",
-     "remove the wrong link, or relate the terms with skos:related"},
+     "delete the link; skos:related ties terms without equating them"},
     {"G302", "reasoning ignores these links and keeps the rest of the input",
      "use owl:sameAs only between two names of one thing"},
     {"G303", "reasoning ignores these types and keeps the rest of the input",

@@ -32,7 +32,7 @@ struct DeviceProperty {
   GkgClQuery query;
   const char *property;
   PropertyReader read;
-  const char *extension; // NULL for a core query.
+  const char *extension; // What the device must list first, or NULL.
 };
 
 static bool has_extension(const Description *about, const char *name) {
@@ -233,7 +233,7 @@ static const DeviceProperty device_properties[] = {
     ROW(CL_DEVICE_INTEGRATED_MEMORY_NV, "freeMemory", read_host_free,
         GKG_CL_NV_ATTRIBUTES),
     ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, "freeMemory", read_host_free, NULL),
-    // One buffer can be too large even when the whole job fits.
+    // Drivers cap a single allocation, often at a quarter of the memory.
     ROW(CL_DEVICE_MAX_MEM_ALLOC_SIZE, "largestAllocation", read_bytes, NULL),
     ROW(CL_DEVICE_LOCAL_MEM_SIZE, "localMemorySize", read_bytes, NULL),
     ROW(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "constantMemorySize", read_bytes,

@@ -23,7 +23,8 @@ typedef struct {
   GkgIndex index[4];
 } GkgQuads;
 
-/// Receives one match. Any status but GKG_OK ends the scan and is returned.
+/// Called for each match. A scan goes on while this gives GKG_OK, and otherwise
+/// returns what it gave.
 typedef GkgStatus (*GkgQuadSink)(void *context, const GkgQuad *quad);
 
 /// Makes sure that the next `extra` additions cannot fail.

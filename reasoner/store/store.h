@@ -16,7 +16,7 @@ typedef struct {
   GkgTuples named;
 } GkgStore;
 
-/// Returns an empty store, or NULL without memory. `terms` outlives it.
+/// NULL when memory runs out. The store only borrows `terms`.
 GkgStore *gkg_store_new(GkgTerms *terms);
 void gkg_store_free(GkgStore *store);
 

@@ -37,7 +37,8 @@ typedef struct {
   GkgTerm subject, predicate, object;
 } GkgTriple;
 
-/// Receives one match. Any status but GKG_OK ends the scan and is returned.
+/// Called for each match. A scan goes on while this gives GKG_OK, and otherwise
+/// returns what it gave.
 typedef GkgStatus (*GkgTripleSink)(void *context, GkgTriple triple);
 
 /// Receives the projected terms of one solution, GKG_ANY where unbound. Any
