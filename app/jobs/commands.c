@@ -1,6 +1,8 @@
 // The arguments of `vllm serve` and `torchrun`.
 #include "jobs/request.h"
 
+#include "base/ascii.h"
+
 typedef struct {
   const GkgShellWord *items;
   size_t count;
@@ -85,12 +87,19 @@ static bool list_other_options(GkgRequest *request, Arguments arguments) {
   } options[] = {{"--config", true},
                  {"--cpu-offload-gb", true},
                  {"--enable-expert-parallel", true},
-                 {"--data-parallel-size", false},
                  {"--speculative-config", false},
                  {"--enable-lora", false},
                  {"--kv-cache-memory-bytes", false},
                  {"--hf-overrides", false},
                  {"--rope-scaling", false}};
+  const GkgShellWord copies =
+      find_value(arguments, "--data-parallel-size", "-dp");
+  if (copies.text) {
+    GKG_NOT_CHECKED(request, copies.line,
+                    "that there are GPUs for all %.20s of vLLM's data-parallel "
+                    "copies; one copy was judged",
+                    copies.text);
+  }
   bool known = true;
   for (size_t i = 0; i < GKG_COUNT(options); ++i) {
     const GkgShellWord value = find_value(arguments, options[i].name, NULL);
@@ -114,6 +123,7 @@ static void read_server(GkgRequest *request, Arguments arguments,
   gkg_request_imply(request, GKG_JOB_ENGINE, "vllm", line);
   if (known) {
     gkg_request_imply(request, GKG_JOB_TP, "1", line);
+    gkg_request_imply(request, GKG_JOB_DTYPE, "auto", line);
   }
   if (!known || !model.text || !is_plain(model.text) ||
       !gkg_request_imply(request, GKG_JOB_MODEL, model.text, model.line)) {
@@ -155,6 +165,10 @@ void gkg_command_recognise(GkgShell *shell, const GkgShellWord *words,
   for (size_t i = 0; i < count; ++i) {
     const char *slash = strrchr(words[i].text, '/');
     const char *name = slash ? slash + 1 : words[i].text;
+    if (gkg_text_starts(words[i].text, "CUDA_VISIBLE_DEVICES=")) {
+      GKG_NOT_CHECKED(shell->request, words[i].line,
+                      "the GPUs that %.60s hides", words[i].text);
+    }
     const bool serve = !strcmp(name, "vllm") && i + 1 < count &&
                        !strcmp(words[i + 1].text, "serve");
     const bool server = serve || !strcmp(name, "vllm.entrypoints.api_server") ||

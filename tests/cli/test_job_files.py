@@ -167,6 +167,25 @@ class Scripts(JobFileTest):
                     "memory that vLLM needs")
         self.expect(self.script("--gres=gpu:2", "torchrun --nproc_per_node 4"),
                     "infeasible", "starts 4 processes")
+        for flags in (("--gpus", "3"), ("--nodes", "1")):
+            self.expect("job.sh", "infeasible", "starts 4 processes",
+                        flags=flags)
+        self.expect("job.sh", "feasible", flags=("--gpus", "4"))
+        self.expect(self.script("-G1", "CUDA_VISIBLE_DEVICES=0 vllm serve m -dp 2"),
+                    "feasible", "all 2 of vLLM's data-parallel copies",
+                    "CUDA_VISIBLE_DEVICES=0 hides")
+        self.expect(self.script("-N1"), "feasible", "nor any memory",
+                    flags=("--memory", "900GiB"))
+
+    def test_a_served_model_gets_vllms_own_default_type(self):
+        self.write("m/config.json", json.dumps({
+            "model_type": "llama", "hidden_size": 512, "vocab_size": 1000,
+            "num_hidden_layers": 2, "num_attention_heads": 4,
+            "intermediate_size": 1024, "torch_dtype": "float32"}))
+        sizes = [self.expect(self.script("-G1", "vllm serve m" + option),
+                             "feasible")["workload"]["weights_bytes"]
+                 for option in ("", " --dtype float32")]
+        self.assertEqual(sizes[0] * 2, sizes[1])
 
     def test_a_reason_cites_the_line(self):
         rows = self.gpukg("check", self.script("-G1", "#SBATCH -C volta -w a1"),
