@@ -156,7 +156,7 @@ class ExplainTest(FleetTest):
     def test_a_memory_feasibility_is_proved_down_to_file_lines(self):
         text = self.gpukg("explain", self.FIT, *self.both).stdout
         self.assertRegex(text, r"^Holds as a possibility, with confidence")
-        self.assertRegex(text, r'by rule:memory-feasibility "A workload may fit'
+        self.assertRegex(text, r'by rule:memory-feasibility "Enough available'
                                r'.*\[rules/inference.ttl:\d+')
         self.assertRegex(text, r"gpu:freeMemory 40000000000  \[fleet.ttl:4\]")
         self.assertRegex(text, r"gpu:requiredMemory 30000000000  \[job.ttl:3\]")
