@@ -1,5 +1,6 @@
 #include "common/emit.h"
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "store/time.h"
 
@@ -90,8 +91,7 @@ void gkg_emit_note(GkgEmitter *out, const char *format, ...) {
 static void add_encoded(GkgBuffer *iri, const char *text, const char *spared) {
   for (; *text; ++text) {
     const char c = *text;
-    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-        (c >= '0' && c <= '9') || strchr(spared, c)) {
+    if (gkg_is_letter(c) || gkg_is_digit(c) || strchr(spared, c)) {
       gkg_buffer_add_char(iri, c);
     } else {
       gkg_buffer_printf(iri, "%%%02X", (unsigned char)c);

@@ -1,6 +1,8 @@
 // XPath's regular expressions in PCRE2's syntax. The two differ in what ., $,
 // \s and \w match, and PCRE2 lacks \i, \c, blocks and class subtraction.
 #include "base/text.h"
+
+#include "base/ascii.h"
 #include "join/regex.h"
 
 #include <unictype.h>
@@ -43,10 +45,6 @@ static bool is_one_of(int32_t c, const char *set) {
 
 static bool is_digit(int32_t c) {
   return c >= '0' && c <= '9';
-}
-
-static bool is_letter(int32_t c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 static int32_t next(Translator *t) {
@@ -134,7 +132,7 @@ static bool translate_property(Translator *t, bool complement) {
   for (size_t length = 0; !accept(t, '}'); ++length) {
     const int32_t c = next(t);
     if (length + 1 == sizeof name ||
-        !(is_letter(c) || is_digit(c) || c == '-')) {
+        !(gkg_is_letter(c) || is_digit(c) || c == '-')) {
       return false;
     }
     name[length] = (char)c;
@@ -179,7 +177,7 @@ static int32_t unescape(int32_t c) {
   case 't':
     return '\t';
   default:
-    return is_letter(c) || is_digit(c) ? END : c;
+    return gkg_is_letter(c) || is_digit(c) ? END : c;
   }
 }
 
@@ -194,7 +192,7 @@ static bool translate_member(Translator *t) {
     const int32_t escaped = next(t);
     first = unescape(escaped);
     if (first == END) {
-      return is_letter(escaped) && translate_set(t, escaped);
+      return gkg_is_letter(escaped) && translate_set(t, escaped);
     }
   } else if (first == END || first == '[' || first == ']') {
     return false;
@@ -275,7 +273,8 @@ static bool translate_escape(Translator *t) {
   if (c == 'b' || c == 'B') {
     return emit(t, c == 'b' ? "\\b" : "\\B");
   }
-  return is_letter(c) && emit(t, "[") && translate_set(t, c) && emit(t, "]");
+  return gkg_is_letter(c) && emit(t, "[") && translate_set(t, c) &&
+         emit(t, "]");
 }
 
 static bool translate_item(Translator *t, int32_t c) {

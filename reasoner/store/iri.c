@@ -1,5 +1,7 @@
 #include "store/iri.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 /// A component with its delimiter, so that only an absent one is empty.
@@ -18,7 +20,7 @@ static size_t scheme_length(const char *text, size_t length) {
     if (c == ':') {
       return i ? i + 1 : 0;
     }
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    const bool letter = gkg_is_letter(c);
     const bool other =
         (c >= '0' && c <= '9') || c == '+' || c == '-' || c == '.';
     if (!letter && !(i && other)) {

@@ -1,5 +1,7 @@
 #include "store/mint.h"
 
+#include "base/ascii.h"
+
 #include <endian.h>
 #include <nettle/base16.h>
 #include <nettle/sha2.h>
@@ -19,11 +21,6 @@ static void hash_term(struct sha256_ctx *hash, const GkgTerms *terms,
   sha256_update(hash, tag->length, (const uint8_t *)tag->text);
 }
 
-static bool is_alphanumeric(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
-         (c >= '0' && c <= '9');
-}
-
 static GkgStatus make_iri(GkgTerms *terms, const GkgTerm *keys, size_t count,
                           GkgTerm *minted, GkgError *error) {
   struct sha256_ctx hash;
@@ -38,7 +35,7 @@ static GkgStatus make_iri(GkgTerms *terms, const GkgTerm *keys, size_t count,
   const char *end = type->text + type->length;
   const char *name = end;
   while (name > type->text && end - name < LONGEST_NAME &&
-         is_alphanumeric(name[-1])) {
+         (gkg_is_letter(name[-1]) || gkg_is_digit(name[-1]))) {
     --name;
   }
   char iri[sizeof "urn:gkg::" + LONGEST_NAME + sizeof digest * 2];
