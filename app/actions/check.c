@@ -3,6 +3,7 @@
 #include "actions/advice.h"
 #include "actions/check_job.h"
 #include "actions/placement_units.h"
+#include "actions/shortlist.h"
 
 const GkgDimension gkg_dimensions[GKG_DIMENSION_COUNT] = {
     {"gpu", GPU("gpuConfidence")},
@@ -274,9 +275,11 @@ static void read_scores(GkgLookup *lookup, GkgReport *report,
   }
 }
 
-static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
+static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
+                             GkgTermList devices, GkgScoring scoring,
                              GkgReport *report) {
-  const GkgFleet fleet = gkg_fleet_read(lookup, GKG_WITHOUT_STATE);
+  const GkgFleet fleet =
+      gkg_fleet_read_some(lookup, devices, GKG_WITHOUT_STATE);
   report->workload = read_workload(lookup, job);
   report->verdict = gkg_verdict_read(lookup, job, GPU("jobVerdict"));
   report->reasons =
@@ -314,21 +317,76 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job, GkgScoring scoring,
   return lookup->status;
 }
 
-GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
-                             GkgScoring scoring, GkgReport **report,
-                             GkgError *error) {
+static GkgStatus check_fleet(GkgLookup *lookup, const GkgJob *job,
+                             GkgScoring scoring, GkgReport *report) {
   GkgTerm workload = GKG_ANY;
+  GKG_TRY(gkg_job_assert(lookup->graph, job, &workload, lookup->error));
+  GKG_TRY(
+      read_report(lookup, workload, gkg_fleet_terms(lookup), scoring, report));
+  return report->verdict == GKG_FEASIBLE
+             ? GKG_OK
+             : gkg_report_suggest(lookup, job, report);
+}
+
+static GkgStatus add_to_shortlist(GkgLookup *lookup, GkgTerm job,
+                                  GkgTerm device) {
+  const GkgTriple triple = {job, gkg_lookup_term(lookup, GPU("shortlist")),
+                            device};
+  GKG_TRY(lookup->status);
+  return gkg_graph_add(lookup->graph, GKG_JOB_SOURCE, triple, lookup->error);
+}
+
+/// What is feasible on some devices is feasible on all. Gives GKG_STOP unless
+/// that yields a placement of the best sort.
+static GkgStatus check_shortlist(GkgLookup *lookup, const GkgJob *job,
+                                 GkgScoring scoring, GkgReport *report) {
+  enum { LARGE_FLEET = 1000 };
+  // A job with an IRI of its own may have assertions in other sources.
+  const GkgTermList fleet = job->file.workload.kind == GKG_IRI
+                                ? (GkgTermList){0}
+                                : gkg_fleet_terms(lookup);
+  GKG_TRY(lookup->status);
+  if (fleet.count <= LARGE_FLEET) {
+    return GKG_STOP;
+  }
+  GkgTerm workload = GKG_ANY;
+  GKG_TRY(gkg_job_assert(lookup->graph, job, &workload, lookup->error));
+  // With no device on its list yet, the rules work out only what the job needs.
+  GKG_TRY(add_to_shortlist(lookup, workload, workload));
+  const GkgWorkload needs = read_workload(lookup, workload);
+  const GkgTermList devices =
+      needs.scheduler
+          ? (GkgTermList){0}
+          : gkg_shortlist_make(lookup, fleet, needs.shape, needs.memory_bytes);
+  for (size_t i = 0; i < devices.count; ++i) {
+    GKG_TRY(add_to_shortlist(lookup, workload, devices.items[i]));
+  }
+  const GkgVerdict verdict =
+      gkg_verdict_read(lookup, workload, GPU("jobVerdict"));
+  GKG_TRY(lookup->status);
+  if (!devices.count || verdict != GKG_FEASIBLE) {
+    return GKG_STOP;
+  }
+  GKG_TRY(read_report(lookup, workload, devices, scoring, report));
+  return report->placement.unlike || report->placement.uneven ||
+                 gkg_device_is(gkg_report_placed(report, 0)->device, "cpu")
+             ? GKG_STOP
+             : GKG_OK;
+}
+
+typedef GkgStatus (*Method)(GkgLookup *lookup, const GkgJob *job,
+                            GkgScoring scoring, GkgReport *report);
+
+static GkgStatus check_by(Method method, GkgGraph *graph, const GkgJob *job,
+                          GkgScoring scoring, GkgReport **report,
+                          GkgError *error) {
   *report = NULL;
-  GKG_TRY(gkg_job_assert(graph, job, &workload, error));
   GkgReport *made = calloc(1, sizeof *made);
   if (!made) {
     return GKG_OUT_OF_MEMORY(error);
   }
   GkgLookup lookup = {graph, &made->arena, error};
-  lookup.status = read_report(&lookup, workload, scoring, made);
-  if (lookup.status == GKG_OK && made->verdict != GKG_FEASIBLE) {
-    lookup.status = gkg_report_suggest(&lookup, job, made);
-  }
+  lookup.status = method(&lookup, job, scoring, made);
   const GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {
     *report = made;
@@ -336,6 +394,18 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
     gkg_report_free(made);
   }
   return status;
+}
+
+GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
+                             GkgScoring scoring, GkgReport **report,
+                             GkgError *error) {
+  const GkgStatus status =
+      scoring == GKG_SCORE_SUMMARY
+          ? check_by(check_shortlist, graph, job, scoring, report, error)
+          : GKG_STOP;
+  return status == GKG_STOP
+             ? check_by(check_fleet, graph, job, scoring, report, error)
+             : status;
 }
 
 GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job, GkgReport **report,

@@ -101,7 +101,13 @@ static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,
 }
 
 /// Which devices of a report get scores, the dearest part of a large check.
-typedef enum { GKG_SCORE_PLACED, GKG_SCORE_ALL } GkgScoring;
+typedef enum {
+  GKG_SCORE_PLACED,
+  GKG_SCORE_ALL,
+  /// As GKG_SCORE_PLACED, but a feasible report may hold only some of a large
+  /// fleet's devices.
+  GKG_SCORE_SUMMARY,
+} GkgScoring;
 
 /// As gkg_check, but the job, or a change to it that was tried, stays asserted
 /// in the graph.

@@ -101,8 +101,11 @@ static int compare_terms(const void *left, const void *right) {
 }
 
 GkgFleet gkg_fleet_read(GkgLookup *lookup, GkgFleetDetail detail) {
-  const GkgTermList terms =
-      gkg_lookup_subjects(lookup, GPU("deviceKind"), GKG_ANY);
+  return gkg_fleet_read_some(lookup, gkg_fleet_terms(lookup), detail);
+}
+
+GkgFleet gkg_fleet_read_some(GkgLookup *lookup, GkgTermList terms,
+                             GkgFleetDetail detail) {
   GkgFleet fleet = {gkg_lookup_array(lookup, terms.count, sizeof(GkgDevice))};
   if (!fleet.items || !terms.count) {
     return fleet;

@@ -35,6 +35,15 @@ typedef enum { GKG_WITHOUT_STATE, GKG_WITH_STATE } GkgFleetDetail;
 /// Each device once, by host and then by index, with slices after their card.
 GkgFleet gkg_fleet_read(GkgLookup *lookup, GkgFleetDetail detail);
 
+/// As gkg_fleet_read, for the devices in `terms`, which it reorders.
+GkgFleet gkg_fleet_read_some(GkgLookup *lookup, GkgTermList terms,
+                             GkgFleetDetail detail);
+
+/// Every device, perhaps more than once, in any order.
+static inline GkgTermList gkg_fleet_terms(GkgLookup *lookup) {
+  return gkg_lookup_subjects(lookup, GPU("deviceKind"), GKG_ANY);
+}
+
 /// How to get facts about devices, for when there are none. May be NULL.
 const char *gkg_fleet_hint(GkgLookup *lookup);
 

@@ -81,9 +81,11 @@ static GkgStatus check(GkgCall *call, GkgJob **job, GkgReport **report,
   if (sought) {
     GKG_TRY(gkg_job_maximise(call->graph, *job, sought, &maximum, error));
   }
-  GKG_TRY(gkg_check_and_keep(
-      call->graph, *job, json && !summary ? GKG_SCORE_ALL : GKG_SCORE_PLACED,
-      report, error));
+  GKG_TRY(gkg_check_and_keep(call->graph, *job,
+                             summary ? GKG_SCORE_SUMMARY
+                             : json  ? GKG_SCORE_ALL
+                                     : GKG_SCORE_PLACED,
+                             report, error));
   GKG_TRY(gkg_call_note_ignored(call, error));
   (*report)->maximum = maximum;
   call->exit_code = (int)gkg_report_verdict(*report);
