@@ -408,18 +408,23 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
              : status;
 }
 
-GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job, GkgReport **report,
-                    GkgError *error) {
-  const GkgStatus status =
-      gkg_check_and_keep(graph, job, GKG_SCORE_ALL, report, error);
-  GkgError unreported;
-  const GkgStatus dropped = gkg_graph_drop(
-      graph, GKG_JOB_SOURCE, status == GKG_OK ? error : &unreported);
-  if (dropped != GKG_OK) {
+GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
+                             GkgScoring scoring, GkgReport **report,
+                             GkgError *error) {
+  *report = NULL;
+  GKG_TRY(gkg_graph_mark(graph, error));
+  const GkgStatus status = gkg_job_withdraw(
+      graph, gkg_check_and_keep(graph, job, scoring, report, error), error);
+  if (status != GKG_OK) {
     gkg_report_free(*report);
     *report = NULL;
   }
-  return status == GKG_OK ? dropped : status;
+  return status;
+}
+
+GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job, GkgReport **report,
+                    GkgError *error) {
+  return gkg_check_and_drop(graph, job, GKG_SCORE_ALL, report, error);
 }
 
 GkgVerdict gkg_report_verdict(const GkgReport *report) {

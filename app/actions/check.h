@@ -115,6 +115,11 @@ GKG_NODISCARD GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
                                            GkgScoring scoring,
                                            GkgReport **report, GkgError *error);
 
+/// As gkg_check, with a choice of scores.
+GKG_NODISCARD GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
+                                           GkgScoring scoring,
+                                           GkgReport **report, GkgError *error);
+
 /// From 0 for feasible to 4 for infeasible.
 int gkg_verdict_rank(GkgVerdict verdict);
 

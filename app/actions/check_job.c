@@ -152,3 +152,12 @@ GkgStatus gkg_job_assert(GkgGraph *graph, const GkgJob *job, GkgTerm *workload,
   gkg_buffer_free(&iri);
   return status;
 }
+
+GkgStatus gkg_job_withdraw(GkgGraph *graph, GkgStatus status, GkgError *error) {
+  GkgError unreported;
+  const GkgStatus dropped = gkg_graph_drop(
+      graph, GKG_JOB_SOURCE, status == GKG_OK ? error : &unreported);
+  GKG_TRY(status);
+  GKG_TRY(dropped);
+  return gkg_graph_reason(graph, error);
+}

@@ -14,4 +14,10 @@
 GKG_NODISCARD GkgStatus gkg_job_assert(GkgGraph *graph, const GkgJob *job,
                                        GkgTerm *workload, GkgError *error);
 
+/// Takes the job out of the graph again, which is quick if gkg_graph_mark came
+/// before it and nothing else has changed. `status` is that of the work done
+/// with the job, and its failure is the one that is returned.
+GKG_NODISCARD GkgStatus gkg_job_withdraw(GkgGraph *graph, GkgStatus status,
+                                         GkgError *error);
+
 #endif

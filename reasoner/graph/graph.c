@@ -33,12 +33,19 @@ GkgStatus gkg_graph_reason(GkgGraph *graph, GkgError *error) {
   if (gkg_engine_is_current(engine)) {
     return GKG_OK;
   }
-  bool rebuilt = false;
+  GkgUpdateMethod how = GKG_REBUILT;
   engine->budget = gkg_budget_start(graph->limits);
   engine->tracking =
       graph->scores.nodes.count || graph->scores.support.facts.count;
-  GKG_TRY(gkg_engine_update(engine, &rebuilt, error));
-  return gkg_scores_follow(&graph->scores, rebuilt, error);
+  GKG_TRY(gkg_engine_update(engine, &how, error));
+  return gkg_scores_follow(&graph->scores, how, error);
+}
+
+GkgStatus gkg_graph_mark(GkgGraph *graph, GkgError *error) {
+  GKG_TRY(gkg_graph_reason(graph, error));
+  GKG_TRY(gkg_scores_withdraw(&graph->scores, error));
+  gkg_journal_reset(&graph->engine.journal, true);
+  return GKG_OK;
 }
 
 GkgStatus gkg_graph_ready(GkgGraph *graph, GkgTriple pattern, GkgError *error) {

@@ -144,5 +144,5 @@ GkgStatus gkg_graph_restore(GkgGraph *graph, int file, GkgError *error) {
   GKG_TRY(copy_engine(&image, engine));
   engine->budget = gkg_budget_start(graph->limits);
   GKG_TRY(gkg_engine_resume(engine, error));
-  return gkg_scores_follow(&graph->scores, true, error);
+  return gkg_scores_follow(&graph->scores, GKG_REBUILT, error);
 }

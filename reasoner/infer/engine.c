@@ -26,6 +26,7 @@ void gkg_engine_release(GkgEngine *engine) {
   gkg_rules_free(&engine->rules);
   gkg_ageing_reset(&engine->ageing);
   gkg_sources_free(&engine->sources);
+  gkg_journal_reset(&engine->journal, false);
   free(engine->prefixes.items);
   free(engine->changed.items);
   free(engine->touched.items);
@@ -107,21 +108,24 @@ static GkgStatus weigh_changes(GkgEngine *engine, GkgError *error) {
   return GKG_OK;
 }
 
-static GkgStatus update(GkgEngine *engine, bool *rebuilt, GkgError *error) {
+static GkgStatus update(GkgEngine *engine, GkgUpdateMethod *how,
+                        GkgError *error) {
   if (engine->started) {
     GKG_TRY(weigh_changes(engine, error));
   }
-  *rebuilt = !engine->started;
   engine->touched.count = 0;
-  if (*rebuilt) {
+  if (!engine->started) {
+    *how = GKG_REBUILT;
     engine->tracking = false;
+    gkg_journal_reset(&engine->journal, false);
     return rebuild(engine, error);
   }
-  return gkg_maintain(engine, error);
+  return gkg_maintain(engine, how, error);
 }
 
-GkgStatus gkg_engine_update(GkgEngine *engine, bool *rebuilt, GkgError *error) {
-  const GkgStatus status = update(engine, rebuilt, error);
+GkgStatus gkg_engine_update(GkgEngine *engine, GkgUpdateMethod *how,
+                            GkgError *error) {
+  const GkgStatus status = update(engine, how, error);
   gkg_store_commit(engine->store);
   engine->changed.count = 0;
   engine->started = status == GKG_OK;

@@ -4,10 +4,17 @@
 
 #include "infer/ageing.h"
 #include "infer/given.h"
+#include "infer/journal.h"
 #include "infer/links.h"
 #include "infer/program.h"
 #include "infer/rule.h"
 #include "infer/sources.h"
+
+typedef enum {
+  GKG_REBUILT,
+  GKG_MAINTAINED,
+  GKG_PLAYED_BACK, ///< From the journal, which does not fill `touched`.
+} GkgUpdateMethod;
 
 struct GkgEngine {
   GkgTerms *terms;
@@ -32,6 +39,8 @@ struct GkgEngine {
   bool tracking;
   GkgTriples touched;
 
+  GkgJournal journal;
+
   GkgEvaluator *evaluator;
   GkgBudget budget;
   uint64_t epoch;
@@ -48,9 +57,10 @@ static inline bool gkg_engine_is_current(const GkgEngine *engine) {
   return engine->started && !engine->changed.count;
 }
 
-/// Makes the store the closure of the assertions, and says whether that meant
-/// starting over. After a failure the next call starts over.
-GKG_NODISCARD GkgStatus gkg_engine_update(GkgEngine *engine, bool *rebuilt,
+/// Makes the store the closure of the assertions, and says how. After a failure
+/// the next call starts over.
+GKG_NODISCARD GkgStatus gkg_engine_update(GkgEngine *engine,
+                                          GkgUpdateMethod *how,
                                           GkgError *error);
 
 /// Makes the program again for a closure, links, guards and rules that have

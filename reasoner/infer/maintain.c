@@ -1,6 +1,5 @@
 #include "infer/maintain.h"
 
-#include "infer/engine.h"
 #include "infer/fixpoint.h"
 
 typedef struct {
@@ -147,19 +146,28 @@ static GkgStatus maintain_stratum(Maintenance *work, GkgStratum stratum) {
   return gkg_fixpoint_follow(engine, stratum, GKG_INSERT, work->error);
 }
 
-static GkgStatus maintain(Maintenance *work) {
+static GkgStatus maintain(Maintenance *work, GkgUpdateMethod *how) {
   const GkgProgram *program = &work->engine->program;
+  GkgJournal *journal = &work->engine->journal;
+  GkgStore *store = work->engine->store;
   GKG_TRY(find_flips(work));
+  GKG_TRY(gkg_journal_note_flips(journal, store, &work->flips, work->error));
+  if (gkg_journal_leads_back(journal)) {
+    *how = GKG_PLAYED_BACK;
+    return gkg_journal_play_back(journal, store, work->error);
+  }
+  *how = GKG_MAINTAINED;
   GKG_TRY(apply_flips(work));
   for (size_t i = 0; work->flips.count && i < program->strata.count; ++i) {
     GKG_TRY(maintain_stratum(work, program->strata.items[i]));
   }
-  return GKG_OK;
+  return gkg_journal_note_update(journal, store, work->error);
 }
 
-GkgStatus gkg_maintain(GkgEngine *engine, GkgError *error) {
+GkgStatus gkg_maintain(GkgEngine *engine, GkgUpdateMethod *how,
+                       GkgError *error) {
   Maintenance work = {engine, error};
-  const GkgStatus status = maintain(&work);
+  const GkgStatus status = maintain(&work, how);
   free(work.flips.items);
   return status;
 }

@@ -2,9 +2,10 @@
 #ifndef GKG_INFER_MAINTAIN_H
 #define GKG_INFER_MAINTAIN_H
 
-#include "infer/sources.h"
+#include "infer/engine.h"
 
 /// Applies the engine's `changed` triples. The caller commits.
-GKG_NODISCARD GkgStatus gkg_maintain(GkgEngine *engine, GkgError *error);
+GKG_NODISCARD GkgStatus gkg_maintain(GkgEngine *engine, GkgUpdateMethod *how,
+                                     GkgError *error);
 
 #endif

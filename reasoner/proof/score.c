@@ -243,7 +243,12 @@ static GkgStatus withdraw_touched(Scorer *scorer) {
              : GKG_OK;
 }
 
-GkgStatus gkg_scores_follow(GkgScores *scores, bool rebuilt, GkgError *error) {
+GkgStatus gkg_scores_follow(GkgScores *scores, GkgUpdateMethod how,
+                            GkgError *error) {
+  if (how == GKG_PLAYED_BACK) {
+    return gkg_scores_withdraw(scores, error);
+  }
+  const bool rebuilt = how == GKG_REBUILT;
   Scorer scorer = {scores, scores->support.engine, error};
   if (rebuilt) {
     gkg_scores_reset(scores, scorer.engine);

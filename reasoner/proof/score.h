@@ -29,8 +29,8 @@ typedef struct {
 void gkg_scores_reset(GkgScores *scores, GkgEngine *engine);
 
 /// Catches up with the engine's last update.
-GKG_NODISCARD GkgStatus gkg_scores_follow(GkgScores *scores, bool rebuilt,
-                                          GkgError *error);
+GKG_NODISCARD GkgStatus gkg_scores_follow(GkgScores *scores,
+                                          GkgUpdateMethod how, GkgError *error);
 
 /// Takes every score out of the store, and forgets what they rested on.
 GKG_NODISCARD GkgStatus gkg_scores_withdraw(GkgScores *scores, GkgError *error);

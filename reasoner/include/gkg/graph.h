@@ -64,6 +64,12 @@ GKG_API void gkg_graph_set_time(GkgGraph *graph, int64_t as_of);
 GKG_API GKG_NODISCARD GkgStatus gkg_graph_reason(GkgGraph *graph,
                                                  GkgError *error);
 
+/// Reasons, and expects the next changes to be taken back before any others are
+/// made. The conclusions are then restored from a record, which is much faster
+/// than following the changes back. The results are the same either way.
+GKG_API GKG_NODISCARD GkgStatus gkg_graph_mark(GkgGraph *graph,
+                                               GkgError *error);
+
 // Images: a cache of a reasoned graph, for the build that wrote it.
 
 /// Writes the sources and all conclusions. `stream` is a file that can seek.
