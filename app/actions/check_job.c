@@ -1,6 +1,7 @@
 #include "actions/check_job.h"
 
 #include "actions/path.h"
+#include "base/ascii.h"
 #include "common/emit.h"
 #include "import/cluster.h"
 #include "io/read.h"
@@ -9,42 +10,34 @@
 #include <gkg/check.h>
 #include <gkg/import.h>
 
-static GkgStatus read_rdf(GkgJob *job, const char *path, const GkgBuffer *text,
-                          GkgError *error) {
-  GkgBuffer base = {0};
-  GkgStatus status = gkg_path_iri(&base, path, error);
-  if (status == GKG_OK) {
-    const GkgRdfInput input = {gkg_buffer_text(text), text->length,
-                               job->file.name, base.data, GKG_SYNTAX_GUESS};
-    const GkgSink sink = {.statement = gkg_job_keep_statement, .context = job};
-    status = gkg_rdf_read(&input, &sink, error);
-  }
-  gkg_buffer_free(&base);
-  return status == GKG_OK ? gkg_job_read_statements(job, error) : status;
+static GkgStatus read_rdf(GkgJob *job, GkgError *error) {
+  const GkgRdfInput input = {job->file.text, job->file.length, job->file.name,
+                             job->file.base ? job->file.base : "file:///job",
+                             GKG_SYNTAX_GUESS};
+  const GkgSink sink = {.statement = gkg_job_keep_statement, .context = job};
+  GKG_TRY(gkg_rdf_read(&input, &sink, error));
+  return gkg_job_read_statements(job, error);
 }
 
-static GkgStatus read_file(GkgJob *job, const char *path, GkgBuffer *content,
-                           GkgError *error) {
-  const char *name = gkg_path_shown(path);
-  job->file.name = gkg_arena_copy(&job->arena, name, strlen(name));
-  if (!job->file.name) {
-    return GKG_OUT_OF_MEMORY(error);
-  }
-  GKG_TRY(gkg_path_read(content, path, error));
-  const char *text = gkg_buffer_text(content);
-  const char *extension = strrchr(path, '.');
+static bool is_rdf(const char *name, const char *text, size_t length) {
+  return gkg_rdf_recognise(text, length) || gkg_text_ends(name, ".ttl");
+}
+
+/// Reads the `length` bytes of `job->file.text` by their content.
+static GkgStatus read_text(GkgJob *job, size_t length, GkgError *error) {
+  const char *name = job->file.name;
+  const char *text = job->file.text;
+  job->file.length = length;
   if (gkg_job_is_script(text)) {
-    return gkg_job_read_script(job, text, content->length, error);
+    return gkg_job_read_script(job, text, length, error);
   }
-  if (gkg_rdf_recognise(text, content->length) ||
-      (extension && strcmp(extension, ".ttl") == 0)) {
-    return read_rdf(job, path, content, error);
+  if (is_rdf(name, text, length)) {
+    return read_rdf(job, error);
   }
-  const bool is_report = gkg_import_recognise(text, content->length);
-  if (gkg_cluster_has_key(text, content->length, "containers") ||
-      (!is_report &&
-       gkg_cluster_has_key(text, content->length, "apiVersion"))) {
-    return gkg_job_read_manifest(job, text, content->length, error);
+  const bool is_report = gkg_import_recognise(text, length);
+  if (gkg_cluster_has_key(text, length, "containers") ||
+      (!is_report && gkg_cluster_has_key(text, length, "apiVersion"))) {
+    return gkg_job_read_manifest(job, text, length, error);
   }
   if (is_report) {
     gkg_error_set(error, GKG_BAD_INPUT, "this describes devices, not a job");
@@ -52,18 +45,65 @@ static GkgStatus read_file(GkgJob *job, const char *path, GkgBuffer *content,
     gkg_error_help(error, "put --data before it");
     return GKG_BAD_INPUT;
   }
-  return gkg_job_read_keys(job, text, content->length, error);
+  return gkg_job_read_keys(job, text, length, error);
+}
+
+/// `base` may be NULL.
+static GkgStatus read_copy(GkgJob *job, const char *name, const char *base,
+                           const char *text, size_t length, GkgError *error) {
+  gkg_job_clear_file(job);
+  job->file.name = gkg_arena_copy(&job->arena, name, strlen(name));
+  job->file.text = gkg_arena_copy(&job->arena, text, length);
+  job->file.base =
+      base ? gkg_arena_copy(&job->arena, base, strlen(base)) : NULL;
+  const GkgStatus status =
+      job->file.name && job->file.text && (!base || job->file.base)
+          ? read_text(job, length, error)
+          : GKG_OUT_OF_MEMORY(error);
+  if (status != GKG_OK) {
+    gkg_job_clear_file(job);
+  }
+  return status;
+}
+
+GkgStatus gkg_job_read_text(GkgJob *job, const char *name, const char *text,
+                            size_t length, GkgError *error) {
+  return read_copy(job, name, NULL, text, length, error);
 }
 
 GkgStatus gkg_job_read_file(GkgJob *job, const char *path, GkgError *error) {
   GkgBuffer content = {0};
+  GkgBuffer base = {0};
   gkg_job_clear_file(job);
-  const GkgStatus status = read_file(job, path, &content, error);
-  if (status != GKG_OK) {
-    gkg_job_clear_file(job);
+  GkgStatus status = gkg_path_read(&content, path, error);
+  const char *text = gkg_buffer_text(&content);
+  if (status == GKG_OK && is_rdf(path, text, content.length)) {
+    status = gkg_path_iri(&base, path, error);
+  }
+  if (status == GKG_OK) {
+    status = read_copy(job, gkg_path_shown(path), base.data, text,
+                       content.length, error);
   }
   gkg_buffer_free(&content);
+  gkg_buffer_free(&base);
   return status;
+}
+
+GkgStatus gkg_job_receive(const GkgItem *object, const char *const *others,
+                          GkgJob **job, GkgError *error) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  GkgJob *made = *job = gkg_job_new_sealed();
+  if (!made) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  GKG_TRY(gkg_job_take_json(made, object, others, error));
+  if (made->file.text) {
+    if (gkg_text_starts(made->file.text, byte_order_mark)) {
+      made->file.text += strlen(byte_order_mark);
+    }
+    GKG_TRY(read_text(made, strlen(made->file.text), error));
+  }
+  return gkg_job_validate(made, error);
 }
 
 typedef struct {

@@ -9,6 +9,8 @@
 #include <gkg/gpukg.h>
 #include <gkg/import.h>
 
+#include <sys/stat.h>
+
 typedef struct {
   const GkgFile *file;
   GkgBuffer base; ///< The file's own IRI.
@@ -332,6 +334,17 @@ static GkgStatus take_file(GkgIntake *intake, Reading *reading,
                : load_source(intake, reading, reader, files, count, error);
 }
 
+/// Gives the reports from `first` on the time of the file's last change.
+static void date_reports(GkgReports *reports, size_t first, const char *path) {
+  struct stat about;
+  if (strcmp(path, "-") != 0 && stat(path, &about) == 0 &&
+      S_ISREG(about.st_mode)) {
+    for (size_t i = first; i < reports->count; ++i) {
+      reports->items[i].file_time = about.st_mtime;
+    }
+  }
+}
+
 GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
                            size_t count, GkgError *error) {
   Entry *entries = calloc(count + 1, sizeof *entries);
@@ -345,7 +358,9 @@ GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
     }
     entries[i].file = &files[i];
     Reading reading = {entries, &entries[i]};
+    const size_t before = intake->reports.count;
     status = take_file(intake, &reading, files, count, error);
+    date_reports(&intake->reports, before, files[i].path);
     gkg_buffer_free(&reading.text);
   }
   for (size_t i = 0; i < count; ++i) {

@@ -4,8 +4,6 @@
 #include "fleet/update.h"
 #include "store/time.h"
 
-#include <sys/stat.h>
-
 enum {
   CLOCK_SLACK = 300, ///< Seconds by which a host's clock may be ahead.
   RECENT = 3600,     ///< The age up to which a report shows the present.
@@ -19,11 +17,8 @@ typedef struct {
 /// Whether `report` comes from a file whose time means something. That of plain
 /// RDF does not: going back to an earlier edition of it is a change too.
 static bool find_file_time(const GkgHostReport *report, int64_t *time) {
-  struct stat about;
-  const bool found = report->evidence && stat(report->file, &about) == 0 &&
-                     S_ISREG(about.st_mode) && about.st_mtime > 0;
-  *time = found ? about.st_mtime : 0;
-  return found;
+  *time = report->evidence ? report->file_time : 0;
+  return *time > 0;
 }
 
 static void give_time(const GkgStored *store, GkgHostReport *report) {

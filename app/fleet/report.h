@@ -30,8 +30,9 @@ typedef struct {
   /// whole and compared, but never merged.
   const char *evidence;
   bool lists_all;
-  bool timed;   ///< The input itself gave `time`.
-  int64_t time; ///< In seconds since 1970; 0 if unknown.
+  bool timed;        ///< The input itself gave `time`.
+  int64_t time;      ///< In seconds since 1970; 0 if unknown.
+  int64_t file_time; ///< When its file last changed, or 0. It is not stored.
   GKG_VECTOR(GkgClaim) claims;
   GkgArena arena;
 } GkgHostReport;

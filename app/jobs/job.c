@@ -10,6 +10,14 @@ GkgJob *gkg_job_new(void) {
   return calloc(1, sizeof(GkgJob));
 }
 
+const GkgAttachment *gkg_attachment_find(const GkgAttachment *list,
+                                         const char *name) {
+  while (list && strcmp(list->name, name) != 0) {
+    list = list->next;
+  }
+  return list;
+}
+
 void gkg_job_clear_file(GkgJob *job) {
   free(job->file.settings.items);
   free(job->file.statements.items);
@@ -25,12 +33,23 @@ void gkg_job_free(GkgJob *job) {
   }
 }
 
+static bool names_file(const GkgJobOption *option) {
+  return option->value && (strcmp(option->value, "PATH") == 0 ||
+                           strcmp(option->value, "FILE") == 0);
+}
+
 static GkgStatus parse_item(GkgJob *job, GkgSettings *settings,
                             GkgSetting setting, const char *text, size_t length,
                             GkgError *error) {
   const char *item = gkg_arena_copy(&job->arena, text, length);
   if (!item) {
     return GKG_OUT_OF_MEMORY(error);
+  }
+  if (job->sealed && setting.option != GKG_JOB_MODEL &&
+      names_file(&gkg_job_option_table[setting.option])) {
+    gkg_error_set(error, GKG_BAD_INPUT, "a server opens no file for a job");
+    gkg_error_help(error, "check this job on the machine that has the file");
+    return GKG_BAD_INPUT;
   }
   GKG_TRY(gkg_job_value_parse(gkg_job_option_table[setting.option].type, item,
                               &setting.value, error));
@@ -93,7 +112,9 @@ GkgStatus gkg_job_set(GkgJob *job, const char *option, const char *value,
   snprintf(flag, sizeof flag, "%s%s%s", label, value ? " " : "",
            value ? value : "");
   origin.flag = gkg_arena_copy(&job->arena, flag, strlen(flag));
-  if (!origin.flag) {
+  origin.given =
+      value ? gkg_arena_copy(&job->arena, value, strlen(value)) : NULL;
+  if (!origin.flag || (value && !origin.given)) {
     return GKG_OUT_OF_MEMORY(error);
   }
   return gkg_job_parse(job, &job->flags, origin, label, value ? value : "true",

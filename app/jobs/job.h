@@ -13,8 +13,9 @@
 typedef struct {
   GkgJobOptionId option;
   GkgJobValue value;
-  uint32_t line;    ///< In the file.
-  const char *flag; ///< Or as it was given, such as "--memory 24GiB".
+  uint32_t line;     ///< In the file.
+  const char *flag;  ///< Or as it was given, such as "--memory 24GiB".
+  const char *given; ///< The flag's whole value; NULL for a bare switch.
   /// It was found in a command that the job runs, not told to gpukg. Such a
   /// model may be absent, and such an option may have no model to apply to.
   bool recognised;
@@ -22,12 +23,26 @@ typedef struct {
 
 typedef GKG_VECTOR(GkgSetting) GkgSettings;
 
+/// A variable or a model that goes with a job.
+typedef struct GkgAttachment {
+  const struct GkgAttachment *next;
+  const char *name, *text;
+  const GkgModel *model;
+} GkgAttachment;
+
 struct GkgJob {
   GkgArena arena;
   GkgSettings flags;
   const char *name; ///< If set, what gkg_job_name gives.
+  /// It comes from another machine, so nothing that it names may be opened or
+  /// run here. It has only the models and variables that were sent with it.
+  bool sealed;
+  const GkgAttachment *models, *variables;
   struct {
     const char *name;
+    const char *text; ///< All of it.
+    size_t length;
+    const char *base; ///< Of the relative IRIs in RDF.
     GkgSettings settings;
     GkgNode workload; ///< As RDF names it, or GKG_ABSENT.
     /// What RDF says beyond the options. It is asserted along with them.
@@ -37,6 +52,10 @@ struct GkgJob {
     size_t layout_statements;
   } file;
 };
+
+/// The attachment called `name` in `list`, or NULL.
+const GkgAttachment *gkg_attachment_find(const GkgAttachment *list,
+                                         const char *name);
 
 /// Forgets what a file said.
 void gkg_job_clear_file(GkgJob *job);

@@ -3,11 +3,32 @@
 #include "models/locate.h"
 #include "models/recipe.h"
 
+static void say_absent(const GkgJob *job, const GkgSetting *setting,
+                       GkgError *error) {
+  gkg_error_set(error, GKG_BAD_INPUT, "\"%.200s\" %s", setting->value.word,
+                job->sealed ? "was not sent, and a server opens no file"
+                            : "is not a file or folder here, and is not in "
+                              "the Hugging Face cache");
+  gkg_error_at(error, setting->flag ? NULL : job->file.name, setting->line);
+  gkg_error_help(error, "%s",
+                 job->sealed
+                     ? "send the object in its config.json as \"model\", "
+                       "or use `gpukg check --server`, which does"
+                     : "give the path of its config.json; gpukg "
+                       "downloads nothing");
+}
+
 GkgStatus gkg_job_read_model(GkgJob *job, GkgSetting *setting,
                              GkgError *error) {
   char path[PATH_MAX];
   GkgJobValue *value = &setting->value;
-  if (gkg_model_locate(value->word, setting->flag ? NULL : job->file.name,
+  const GkgAttachment *sent = gkg_attachment_find(job->models, value->word);
+  if (sent) {
+    value->model = sent->model;
+    return GKG_OK;
+  }
+  if (!job->sealed &&
+      gkg_model_locate(value->word, setting->flag ? NULL : job->file.name,
                        path)) {
     const GkgStatus status =
         gkg_model_read(path, &job->arena, &value->model, error);
@@ -17,13 +38,7 @@ GkgStatus gkg_job_read_model(GkgJob *job, GkgSetting *setting,
   } else if (setting->recognised) {
     return GKG_OK;
   } else {
-    gkg_error_set(error, GKG_BAD_INPUT,
-                  "\"%.200s\" is not a file or folder here, and is "
-                  "not in the Hugging Face cache",
-                  value->word);
-    gkg_error_at(error, setting->flag ? NULL : job->file.name, setting->line);
-    gkg_error_help(error,
-                   "give the path of its config.json; gpukg downloads nothing");
+    say_absent(job, setting, error);
   }
   if (setting->flag) {
     return GKG_BAD_INPUT;

@@ -1,5 +1,6 @@
 #include "common/nearest.h"
 #include "jobs/sbatch.h"
+#include "jobs/wire.h"
 
 #include <strings.h>
 
@@ -244,7 +245,11 @@ static void read_environment(GkgSbatch *sbatch) {
       {GKG_SBATCH_PARTITION, "SBATCH_PARTITION", "partition"},
       {GKG_SBATCH_TIME, "SBATCH_TIMELIMIT", "time"}};
   for (size_t i = 0; i < GKG_COUNT(variables); ++i) {
-    const char *text = getenv(variables[i].variable);
+    GkgEmitter *out = sbatch->request->cluster->out;
+    const char *text = NULL;
+    gkg_reading_check(out, gkg_job_variable(sbatch->request->job,
+                                            variables[i].variable, &text,
+                                            out->error));
     if (text && *text) {
       sbatch->values[variables[i].use] =
           (GkgSbatchValue){text, variables[i].name};

@@ -271,12 +271,16 @@ static GkgStatus read_folder(Reading *reading, bool *whole) {
              : read_match(reading, "*.safetensors", SAFETENSORS, whole);
 }
 
+static bool is_config(const GkgItem *root) {
+  return gkg_config_member(root, "model_type|architectures|hidden_size");
+}
+
 static GkgStatus read_document(Reading *reading, File *file, bool *whole) {
   GkgModelReader *reader = &reading->reader;
   const char *path = reader->file;
   const GkgItem *root = NULL;
   GKG_TRY(parse_json(reader, file, &reading->scratch, &root));
-  if (gkg_config_member(root, "model_type|architectures|hidden_size")) {
+  if (is_config(root)) {
     return gkg_config_read(reader, root);
   }
   const GkgItem *last = root->first;
@@ -426,14 +430,21 @@ static GkgStatus finish(GkgModelReader *reader, const char *path, bool whole) {
   return model->notes.failed ? GKG_OUT_OF_MEMORY(reader->error) : GKG_OK;
 }
 
-GkgStatus gkg_model_read(const char *path, GkgArena *arena,
-                         const GkgModel **model, GkgError *error) {
+/// Reads `config`, or the files at `path` if that is NULL.
+static GkgStatus read_model(const char *path, const GkgItem *config,
+                            GkgArena *arena, const GkgModel **model,
+                            GkgError *error) {
   Reading reading = {{GKG_NEW(arena, GkgModel, 1), arena, error}};
   if (!reading.reader.model) {
     return GKG_OUT_OF_MEMORY(error);
   }
   bool whole = true;
-  GkgStatus status = read_path(&reading, path, &whole);
+  reading.reader.file = GKG_MODEL_TEXT(&reading.reader, "%s", path);
+  GkgStatus status =
+      !config ? read_path(&reading, path, &whole)
+      : is_config(config)
+          ? gkg_config_read(&reading.reader, config)
+          : GKG_MODEL_FAIL(&reading.reader, 0, "this is not a model's config");
   if (status == GKG_OK) {
     status = finish(&reading.reader, path, whole);
   }
@@ -442,4 +453,15 @@ GkgStatus gkg_model_read(const char *path, GkgArena *arena,
   free(reading.reader.stored.items);
   gkg_arena_free(&reading.scratch);
   return status;
+}
+
+GkgStatus gkg_model_read(const char *path, GkgArena *arena,
+                         const GkgModel **model, GkgError *error) {
+  return read_model(path, NULL, arena, model, error);
+}
+
+GkgStatus gkg_model_from_config(const GkgItem *config, const char *name,
+                                GkgArena *arena, const GkgModel **model,
+                                GkgError *error) {
+  return read_model(name, config, arena, model, error);
 }

@@ -59,6 +59,12 @@ const char *gkg_config_origin(GkgModelReader *reader, const GkgItem *item);
 GKG_NODISCARD GkgStatus gkg_config_read(GkgModelReader *reader,
                                         const GkgItem *root);
 
+/// As gkg_model_read, from a config alone. It opens no file.
+GKG_NODISCARD GkgStatus gkg_model_from_config(const GkgItem *config,
+                                              const char *name, GkgArena *arena,
+                                              const GkgModel **model,
+                                              GkgError *error);
+
 /// Gives `shapes` the sizes that a config's quantization_config implies.
 GKG_NODISCARD GkgStatus gkg_config_quantise(GkgModelReader *reader,
                                             const GkgItem *settings);

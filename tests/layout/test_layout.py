@@ -82,7 +82,7 @@ class LayoutTest(unittest.TestCase):
         self.assertEqual(faults, [])
 
     def test_an_include_against_the_dependencies_is_seen(self):
-        found = forbidden("base", ROOT / "app" / "report" / "json.h")
+        found = forbidden("base", ROOT / "probes/common/json_values.h")
         self.assertEqual(list(found), ["jansson.h"])
         found = forbidden("store", ROOT / "app" / "cli" / "main.c")
         self.assertLessEqual({"cli/help.h", "gkg/gpukg.h"}, set(found))
