@@ -2,11 +2,11 @@
 include(CMakePackageConfigHelpers)
 
 add_executable(gpukg $<TARGET_OBJECTS:gkg_cli>)
-target_link_libraries(gpukg PRIVATE gkg_report)
+target_link_libraries(gpukg PRIVATE gkg_answers)
 
 # The library is every module but the command line. Only GKG_API is exported.
 get_property(modules GLOBAL PROPERTY GKG_MODULES)
-list(REMOVE_ITEM modules gkg_cli)
+list(REMOVE_ITEM modules gkg_cli gkg_answers)
 add_library(libgpukg SHARED)
 foreach(module IN LISTS modules)
   target_sources(libgpukg PRIVATE $<TARGET_OBJECTS:${module}>)

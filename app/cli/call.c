@@ -1,6 +1,7 @@
 // Reads a command's options and operands.
-#include "base/buffer.h"
 #include "cli/commands.h"
+
+#include <string.h>
 
 static GkgStatus misused(const GkgCall *call, GkgError *error) {
   gkg_error_help(error, "`gpukg %s --help` shows how to use it",
@@ -160,35 +161,13 @@ GkgStatus gkg_call_refuse(const GkgCall *call, const char *option,
   return misused(call, error);
 }
 
-static GkgStatus choose(const GkgArgument *argument, const GkgChoice *choices,
-                        int *meaning, GkgError *error) {
-  for (const GkgChoice *choice = choices; choice->word; ++choice) {
-    if (strcasecmp(choice->word, argument->value) == 0) {
-      *meaning = choice->meaning;
-      return GKG_OK;
-    }
-  }
-  GkgBuffer words = {0};
-  for (const GkgChoice *choice = choices; choice->word; ++choice) {
-    gkg_buffer_printf(&words, "%s%s",
-                      choice == choices ? ""
-                      : choice[1].word  ? ", "
-                                        : " or ",
-                      choice->word);
-  }
-  gkg_error_set(error, GKG_BAD_INPUT, "--%s cannot be \"%s\"", argument->name,
-                argument->value);
-  gkg_error_help(error, "give %s", gkg_buffer_text(&words));
-  gkg_buffer_free(&words);
-  return GKG_BAD_INPUT;
-}
-
 GkgStatus gkg_call_choice(const GkgCall *call, const char *option,
                           const GkgChoice *choices, int *meaning,
                           GkgError *error) {
   for (size_t i = 0; i < call->arguments.count; ++i) {
     if (strcmp(call->arguments.items[i].name, option) == 0) {
-      GKG_TRY(choose(&call->arguments.items[i], choices, meaning, error));
+      GKG_TRY(gkg_value_choice(option, call->arguments.items[i].value, choices,
+                               meaning, error));
     }
   }
   return GKG_OK;

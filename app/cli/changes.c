@@ -1,26 +1,5 @@
-#include "report/changes.h"
+#include "cli/answer.h"
 #include "cli/store.h"
-#include "cli/values.h"
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  GkgCallStore store;
-  int64_t since = INT64_MIN;
-  GKG_TRY(gkg_call_store(call, &store, error));
-  GKG_TRY(gkg_call_past_time(call, "since", &since, error));
-  GkgChanges changes = {0};
-  GkgStatus status = gkg_stored_changes(&store.stored, since, &changes, error);
-  if (status == GKG_OK && !gkg_call_store_exists(&store)) {
-    gkg_call_store_hint(&store);
-  }
-  if (status == GKG_OK) {
-    status =
-        gkg_call_has(call, "json")
-            ? gkg_changes_write_json(&changes, stdout, error)
-            : gkg_changes_write_text(&changes, gkg_output_for(stdout), error);
-  }
-  gkg_changes_free(&changes);
-  return status;
-}
 
 static const GkgOptionGroup options = {
     "Options",
@@ -30,6 +9,11 @@ static const GkgOptionGroup options = {
          "12h or 7d"},
         {"json", NULL, "Print the list as JSON"},
         {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  const GkgAsking asking = {&gkg_changes_answer, &options};
+  return gkg_call_answer(call, &asking, error);
+}
 
 const GkgCommand gkg_changes_command = {
     .name = "changes",

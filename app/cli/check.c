@@ -1,9 +1,6 @@
-#include "report/check.h"
+#include "answers/shell.h"
+#include "cli/answer.h"
 #include "cli/ignored.h"
-#include "cli/job.h"
-#include "cli/sources.h"
-
-#include <inttypes.h>
 
 static const GkgOptionGroup options = {
     "Options",
@@ -14,96 +11,35 @@ static const GkgOptionGroup options = {
                          "check the job with it"},
                         {NULL}}};
 
-/// Appends a space, and `word` as a shell reads it.
-static void add_word(GkgBuffer *line, const char *word) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789_-+=:,./@"
-                              "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  const bool quoted = word[strspn(word, plain)] != '\0';
-  gkg_buffer_add_text(line, quoted ? " '" : " ");
-  for (; *word; ++word) {
-    if (*word == '\'') {
-      gkg_buffer_add_text(line, "'\\'");
-    }
-    gkg_buffer_add_char(line, *word);
-  }
-  gkg_buffer_add_text(line, quoted ? "'" : "");
-}
-
-/// Writes the command that proves the verdict from the same job and facts.
-static GkgStatus write_explain_line(const GkgCall *call,
-                                    const GkgReport *report, GkgOutput out,
-                                    GkgError *error) {
-  GkgBuffer fact = {0};
-  GkgBuffer line = {0};
-  const char *sought = report->maximum.option;
-  const bool is_long = gkg_report_add_key_fact(&fact, report);
-  add_word(&line, gkg_buffer_text(&fact));
+/// Appends the words that give `explain` the same job and facts.
+static void add_arguments(const GkgCall *call, GkgBuffer *line) {
+  const char *sought = gkg_call_value(call, "max");
   if (call->operands.count) {
-    add_word(&line, call->operands.items[0]);
+    gkg_shell_add_word(line, call->operands.items[0]);
   }
   for (size_t i = 0; i < call->arguments.count; ++i) {
     const GkgArgument *argument = &call->arguments.items[i];
     if (argument->group != &options &&
         !(sought && strcmp(argument->name, sought) == 0)) {
-      gkg_buffer_printf(&line, " --%s", argument->name);
+      gkg_buffer_printf(line, " --%s", argument->name);
       if (argument->value) {
-        add_word(&line, argument->value);
+        gkg_shell_add_word(line, argument->value);
       }
     }
   }
-  if (sought) {
-    const GkgAmount found = report->maximum.value;
-    gkg_buffer_printf(&line, " --%s %" PRIu64, sought,
-                      found.known ? found.value : 1);
-  }
-  gkg_buffer_add_text(&line, is_long ? " --depth 2" : "");
-  line.failed |= fact.failed;
-  const GkgStatus status = gkg_buffer_status(&line, error);
-  if (status == GKG_OK) {
-    gkg_output_newline(out);
-    gkg_output_line(out, GKG_STYLE_STRONG, "For the proof");
-    gkg_output_line(out, GKG_STYLE_PLAIN, "  gpukg explain%s", line.data);
-  }
-  gkg_buffer_free(&fact);
-  gkg_buffer_free(&line);
-  return status;
-}
-
-static GkgStatus check(GkgCall *call, GkgJob **job, GkgReport **report,
-                       GkgError *error) {
-  const char *path = call->operands.count ? call->operands.items[0] : NULL;
-  const bool json = gkg_call_has(call, "json");
-  const bool summary = gkg_call_has(call, "summary");
-  GKG_TRY(gkg_call_read_job(call, path, job, error));
-  GKG_TRY(gkg_call_open_graph(call, error));
-  const char *sought = gkg_call_value(call, "max");
-  GkgMaximum maximum = {0};
-  if (sought) {
-    GKG_TRY(gkg_job_maximise(call->graph, *job, sought, &maximum, error));
-  }
-  GKG_TRY(gkg_check_and_keep(call->graph, *job,
-                             summary ? GKG_SCORE_SUMMARY
-                             : json  ? GKG_SCORE_ALL
-                                     : GKG_SCORE_PLACED,
-                             report, error));
-  GKG_TRY(gkg_call_note_ignored(call, error));
-  (*report)->maximum = maximum;
-  call->exit_code = (int)gkg_report_verdict(*report);
-  if (json) {
-    return gkg_report_write_json(*report, summary, stdout, error);
-  }
-  const GkgOutput out = gkg_output_for(stdout);
-  GKG_TRY(gkg_report_write_text(*report, summary, out, error));
-  return (*report)->count ? write_explain_line(call, *report, out, error)
-                          : GKG_OK;
 }
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  GkgJob *job = NULL;
-  GkgReport *report = NULL;
-  const GkgStatus status = check(call, &job, &report, error);
-  gkg_report_free(report);
-  gkg_job_free(job);
+  GkgBuffer line = {0};
+  add_arguments(call, &line);
+  const GkgAsking asking = {&gkg_check_answer,
+                            &options,
+                            gkg_call_operand(call, 0),
+                            {{"arguments", gkg_buffer_text(&line)}},
+                            gkg_call_note_ignored};
+  const GkgStatus status = line.failed ? GKG_OUT_OF_MEMORY(error)
+                                       : gkg_call_answer(call, &asking, error);
+  gkg_buffer_free(&line);
   return status;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GKG_CLI_COMMAND_H
 #define GKG_CLI_COMMAND_H
 
+#include "answers/values.h"
 #include "base/vector.h"
 
 #include <gkg/graph.h>
@@ -82,11 +83,6 @@ const char *gkg_call_first_of(const GkgCall *call, const GkgOptionGroup *group);
 /// Refuses `option`, if it was given, as "--OPTION does not apply `when`".
 GKG_NODISCARD GkgStatus gkg_call_refuse(const GkgCall *call, const char *option,
                                         const char *when, GkgError *error);
-
-typedef struct {
-  const char *word; ///< NULL ends a list.
-  int meaning;
-} GkgChoice;
 
 /// Sets `*meaning` by the last value of `option`, and leaves it if none is
 /// given.

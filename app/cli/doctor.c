@@ -1,35 +1,16 @@
-#include "report/doctor.h"
+#include "cli/answer.h"
 #include "cli/ignored.h"
-#include "cli/sources.h"
-
-static GkgStatus show(const GkgCall *call, const GkgDiagnosis *diagnosis,
-                      GkgError *error) {
-  if (gkg_call_has(call, "json")) {
-    return gkg_json_write(gkg_diagnosis_json(diagnosis), stdout, error);
-  }
-  gkg_diagnosis_write(diagnosis, gkg_output_for(stdout));
-  return GKG_OK;
-}
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  call->blocks_reported = true;
-  GKG_TRY(gkg_call_open_graph(call, error));
-  GKG_TRY(gkg_call_note_rule_terms(call, error));
-  GkgDiagnosis diagnosis;
-  GkgStatus status =
-      gkg_doctor_examine(call->graph, GKG_EXAMINE_ALL, &diagnosis, error);
-  if (status == GKG_OK) {
-    call->exit_code = diagnosis.errors > 0;
-    status = show(call, &diagnosis, error);
-  }
-  gkg_diagnosis_free(&diagnosis);
-  return status;
-}
 
 static const GkgOptionGroup options = {
     "Options",
     (const GkgOption[]){{"json", NULL, "Print every check and finding as JSON"},
                         {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  const GkgAsking asking = {&gkg_doctor_answer, &options,
+                            .review = gkg_call_note_rule_terms};
+  return gkg_call_answer(call, &asking, error);
+}
 
 const GkgCommand gkg_doctor_command = {
     .name = "doctor",

@@ -1,35 +1,18 @@
-#include "cli/facts.h"
-#include "cli/ignored.h"
-#include "cli/values.h"
-#include "report/proof.h"
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  GkgTriple pattern;
-  GkgProof *proof = NULL;
-  size_t depth = GKG_PROOF_MAX_DEPTH;
-  GKG_TRY(gkg_call_count(call, "depth", GKG_PROOF_MAX_DEPTH, &depth, error));
-  GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 1), error));
-  GKG_TRY(gkg_graph_parse_triple(call->graph, call->operands.items[0], &pattern,
-                                 error));
-  GKG_TRY(
-      gkg_call_note_terms(call, call->operands.items[0], "the fact", error));
-  GKG_TRY(gkg_graph_explain(call->graph, pattern, &proof, error));
-  const GkgStep *root = gkg_proof_root(proof);
-  call->exit_code = gkg_step_holds(root) ? 0 : 1;
-  const GkgStatus status =
-      gkg_call_has(call, "json")
-          ? gkg_proof_write_json(call->graph, root, depth, stdout, error)
-          : gkg_proof_write_text(call->graph, root, depth,
-                                 gkg_output_for(stdout), error);
-  gkg_proof_free(proof);
-  return status;
-}
+#include "cli/answer.h"
 
 static const GkgOptionGroup options = {
     "Options", (const GkgOption[]){
                    {"depth", "N", "Show only this many levels of the proof"},
                    {"json", NULL, "Print the proof as JSON"},
                    {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  const GkgAsking asking = {&gkg_explain_answer,
+                            &options,
+                            gkg_call_operand(call, 1),
+                            {{"fact", gkg_call_operand(call, 0)}}};
+  return gkg_call_answer(call, &asking, error);
+}
 
 const GkgCommand gkg_explain_command = {
     .name = "explain",

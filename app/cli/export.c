@@ -1,22 +1,4 @@
-#include "cli/facts.h"
-#include "cli/values.h"
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  GkgExport what = {GKG_FACTS_ALL, GKG_SYNTAX_TURTLE,
-                    gkg_call_has(call, "no-ontology")};
-  if (gkg_call_has(call, "asserted")) {
-    GKG_TRY(gkg_call_refuse(call, "derived", "with --asserted", error));
-    what.which = GKG_FACTS_ASSERTED;
-  } else if (gkg_call_has(call, "derived")) {
-    what.which = GKG_FACTS_DERIVED;
-  }
-  if (gkg_call_has(call, "bare")) {
-    GKG_TRY(gkg_call_refuse(call, "no-ontology", "with --bare", error));
-  }
-  GKG_TRY(gkg_call_syntax(call, &what.syntax, error));
-  GKG_TRY(gkg_call_open_with_job(call, gkg_call_operand(call, 0), error));
-  return gkg_graph_export(call->graph, &what, stdout, error);
-}
+#include "cli/answer.h"
 
 static const GkgOptionGroup options = {
     "Options",
@@ -26,6 +8,12 @@ static const GkgOptionGroup options = {
         {"no-ontology", NULL, "Leave out the built-in ontology and rules"},
         {"format", "SYNTAX", GKG_SYNTAX_NAMES, true},
         {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  const GkgAsking asking = {&gkg_export_answer, &options,
+                            gkg_call_operand(call, 0)};
+  return gkg_call_answer(call, &asking, error);
+}
 
 const GkgCommand gkg_export_command = {
     .name = "export",

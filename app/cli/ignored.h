@@ -4,13 +4,7 @@
 
 #include "cli/sources.h"
 
-/// Notes each gpu: name in the SPARQL `text` that the graph holds nowhere.
-/// `place` says what the text is, such as "the query".
-GKG_NODISCARD GkgStatus gkg_call_note_terms(const GkgCall *call,
-                                            const char *text, const char *place,
-                                            GkgError *error);
-
-/// As gkg_call_note_terms, for each rule that is not built in.
+/// Notes the unknown gpu: names in each rule that is not built in.
 GKG_NODISCARD GkgStatus gkg_call_note_rule_terms(const GkgCall *call,
                                                  GkgError *error);
 

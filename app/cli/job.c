@@ -32,14 +32,3 @@ GkgStatus gkg_call_read_job(const GkgCall *call, const char *path, GkgJob **job,
   }
   return gkg_job_validate(*job, error);
 }
-
-GkgStatus gkg_call_load_job(GkgCall *call, const char *path, GkgError *error) {
-  GkgJob *job = NULL;
-  GkgTerm workload = GKG_ANY;
-  GkgStatus status = gkg_call_read_job(call, path, &job, error);
-  if (status == GKG_OK) {
-    status = gkg_job_assert(call->graph, job, &workload, error);
-  }
-  gkg_job_free(job);
-  return status;
-}

@@ -13,8 +13,4 @@ extern const GkgOptionGroup gkg_job_options;
 GKG_NODISCARD GkgStatus gkg_call_read_job(const GkgCall *call, const char *path,
                                           GkgJob **job, GkgError *error);
 
-/// Asserts that job in `call->graph`, which is open, and leaves it there.
-GKG_NODISCARD GkgStatus gkg_call_load_job(GkgCall *call, const char *path,
-                                          GkgError *error);
-
 #endif

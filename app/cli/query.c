@@ -1,8 +1,5 @@
 #include "actions/path.h"
-#include "cli/facts.h"
-#include "cli/ignored.h"
-#include "cli/values.h"
-#include "common/nearest.h"
+#include "cli/answer.h"
 #include "report/table.h"
 
 #include <gkg/gpukg.h>
@@ -30,27 +27,6 @@ static GkgStatus list_saved(const GkgCall *call, GkgError *error) {
       gkg_table_write(&table, gkg_output_for(stdout), 0, error);
   gkg_table_free(&table);
   return status;
-}
-
-static GkgStatus find_saved(const char *name, Query *query, GkgError *error) {
-  GkgNearest nearest = {name};
-  GkgSavedQuery saved;
-  for (size_t i = 0; gkg_saved_query_at(i, &saved); ++i) {
-    if (strcmp(saved.name, name) == 0) {
-      query->request.text = saved.text;
-      query->request.name = saved.path;
-      return GKG_OK;
-    }
-    gkg_nearest_offer(&nearest, saved.name);
-  }
-  gkg_error_set(error, GKG_BAD_INPUT, "there is no saved query \"%s\"", name);
-  if (nearest.word[0]) {
-    gkg_error_help(error, "did you mean %s? `gpukg query --list` lists them",
-                   nearest.word);
-  } else {
-    gkg_error_help(error, "`gpukg query --list` lists them");
-  }
-  return GKG_BAD_INPUT;
 }
 
 static GkgStatus read_file(const char *path, Query *query, GkgError *error) {
@@ -103,67 +79,7 @@ static GkgStatus find_text(const GkgCall *call, Query *query, GkgError *error) {
   if (has_text) {
     return read_operand(first, query, error);
   }
-  return file ? read_file(file, query, error) : find_saved(saved, query, error);
-}
-
-static GkgStatus read_request(const GkgCall *call, Query *query,
-                              GkgError *error) {
-  static const GkgChoice formats[] = {
-      {"table", GKG_RESULTS_TABLE}, {"json", GKG_RESULTS_JSON},
-      {"xml", GKG_RESULTS_XML},     {"csv", GKG_RESULTS_CSV},
-      {"tsv", GKG_RESULTS_TSV},     {NULL}};
-  GkgQueryRequest *request = &query->request;
-  int results = GKG_RESULTS_TABLE;
-  GKG_TRY(gkg_call_choice(call, "results", formats, &results, error));
-  request->results = (GkgResults)results;
-  if (gkg_call_syntax(call, &request->syntax, error) != GKG_OK) {
-    gkg_error_help(error, "--format is for graphs: " GKG_SYNTAX_NAMES
-                          "; --results is for rows: table, json, xml, csv or "
-                          "tsv");
-    return GKG_BAD_INPUT;
-  }
-  if (gkg_call_has(call, "bare")) {
-    GKG_TRY(gkg_call_refuse(call, "saved", "with --bare", error));
-  }
-  GKG_TRY(find_text(call, query, error));
-  if (gkg_call_has(call, "base")) {
-    request->base = gkg_call_value(call, "base");
-    GKG_TRY(gkg_option_check_iri("base", request->base, error));
-  }
-  return GKG_OK;
-}
-
-static GkgStatus answer(GkgCall *call, Query *query, GkgError *error) {
-  GkgQueryRequest *request = &query->request;
-  GKG_TRY(read_request(call, query, error));
-  const bool syntax_only = gkg_call_has(call, "syntax-only");
-  if (syntax_only) {
-    GKG_TRY(gkg_call_refuse(call, "plan", "with --syntax-only", error));
-  }
-  // A mistake in the query shows before the wait for facts.
-  GKG_TRY(gkg_call_open_ontology(call, error));
-  request->syntax_only = true;
-  GKG_TRY(gkg_graph_query(call->graph, request, stdout, error));
-  if (syntax_only) {
-    call->blocks_reported = true;
-    return GKG_OK;
-  }
-  GKG_TRY(gkg_call_open_with_job(call, query->job, error));
-  GKG_TRY(gkg_call_note_terms(call, request->text, "the query", error));
-  request->syntax_only = false;
-  request->plan_only = gkg_call_has(call, "plan");
-  return gkg_graph_query(call->graph, request, stdout, error);
-}
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  if (gkg_call_has(call, "list")) {
-    return list_saved(call, error);
-  }
-  Query query = {{.now = call->now, .syntax = GKG_SYNTAX_TURTLE}};
-  const GkgStatus status = answer(call, &query, error);
-  gkg_buffer_free(&query.text);
-  gkg_buffer_free(&query.base);
-  return status;
+  return file ? read_file(file, query, error) : GKG_OK;
 }
 
 static const GkgOptionGroup options = {
@@ -180,6 +96,27 @@ static const GkgOptionGroup options = {
         {"syntax-only", NULL, "Parse the query, and read no facts"},
         {"plan", NULL, "Print how the query would run"},
         {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  if (gkg_call_has(call, "list")) {
+    return list_saved(call, error);
+  }
+  Query query = {0};
+  GkgStatus status = find_text(call, &query, error);
+  if (status == GKG_OK) {
+    const GkgQueryRequest *request = &query.request;
+    const GkgAsking asking = {&gkg_query_answer,
+                              &options,
+                              query.job,
+                              {{"text", request->text},
+                               {"origin", request->name},
+                               {"base", request->base}}};
+    status = gkg_call_answer(call, &asking, error);
+  }
+  gkg_buffer_free(&query.text);
+  gkg_buffer_free(&query.base);
+  return status;
+}
 
 const GkgCommand gkg_query_command = {
     .name = "query",

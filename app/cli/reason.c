@@ -1,22 +1,13 @@
-#include "cli/sources.h"
-
-#include <inttypes.h>
-
-static GkgStatus run(GkgCall *call, GkgError *error) {
-  GKG_TRY(gkg_call_open_graph(call, error));
-  if (!gkg_call_has(call, "count")) {
-    const GkgExport what = {GKG_FACTS_DERIVED, GKG_SYNTAX_NTRIPLES};
-    return gkg_graph_export(call->graph, &what, stdout, error);
-  }
-  uint64_t count = 0;
-  GKG_TRY(gkg_graph_count(call->graph, GKG_FACTS_DERIVED, &count, error));
-  printf("%" PRIu64 "\n", count);
-  return GKG_OK;
-}
+#include "cli/answer.h"
 
 static const GkgOptionGroup options = {
     "Options", (const GkgOption[]){
                    {"count", NULL, "Print only how many there are"}, {NULL}}};
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  const GkgAsking asking = {&gkg_reason_answer, &options};
+  return gkg_call_answer(call, &asking, error);
+}
 
 const GkgCommand gkg_reason_command = {
     .name = "reason",

@@ -1,6 +1,7 @@
 #include "cli/sources.h"
 
 #include "actions/reports.h"
+#include "answers/question.h"
 #include "cli/store.h"
 #include "cli/values.h"
 #include "common/system.h"
@@ -48,7 +49,7 @@ typedef GKG_VECTOR(GkgFile) Files;
 
 void gkg_note_write(void *unused, const char *text) {
   (void)unused;
-  gkg_output_line(gkg_output_for(stderr), GKG_STYLE_PLAIN, "note: %s", text);
+  gkg_output_note(gkg_output_for(stderr), text);
 }
 
 /// Whether gkg_call_open_graph probes this machine.

@@ -28,14 +28,8 @@ GKG_NODISCARD GkgStatus gkg_call_past_time(const GkgCall *call,
                                            const char *option, int64_t *seconds,
                                            GkgError *error);
 
-#define GKG_SYNTAX_NAMES "turtle (default), ntriples, nquads, trig or dot"
-
 /// The value of --format.
 GKG_NODISCARD GkgStatus gkg_call_syntax(const GkgCall *call, GkgSyntax *syntax,
                                         GkgError *error);
-
-/// Refuses `iri`, a value of `option`, unless it is an absolute IRI.
-GKG_NODISCARD GkgStatus gkg_option_check_iri(const char *option,
-                                             const char *iri, GkgError *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "report/changes.h"
 
 #include "common/emit.h"
-#include "report/json.h"
 #include "report/table.h"
 #include "store/time.h"
 
@@ -82,14 +81,12 @@ static json_t *event_json(const GkgEvent *event) {
   return object;
 }
 
-GkgStatus gkg_changes_write_json(const GkgChanges *changes, FILE *stream,
-                                 GkgError *error) {
+json_t *gkg_changes_json(const GkgChanges *changes) {
   json_t *list = json_array();
   for (size_t i = 0; i < changes->events.count; ++i) {
     list = gkg_json_append(list, event_json(&changes->events.items[i]));
   }
-  return gkg_json_write(gkg_json_set(json_object(), "changes", list), stream,
-                        error);
+  return gkg_json_set(json_object(), "changes", list);
 }
 
 static size_t count_devices(const GkgHostReport *report) {

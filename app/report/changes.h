@@ -3,13 +3,13 @@
 #define GKG_REPORT_CHANGES_H
 
 #include "actions/stored.h"
+#include "report/json.h"
 #include "report/output.h"
 
 GKG_NODISCARD GkgStatus gkg_changes_write_text(const GkgChanges *changes,
                                                GkgOutput out, GkgError *error);
 
-GKG_NODISCARD GkgStatus gkg_changes_write_json(const GkgChanges *changes,
-                                               FILE *stream, GkgError *error);
+json_t *gkg_changes_json(const GkgChanges *changes);
 
 /// Writes a row for each file, format and result.
 GKG_NODISCARD GkgStatus gkg_import_write_text(const GkgReports *reports,

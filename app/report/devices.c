@@ -58,12 +58,12 @@ static json_t *details_json(const GkgDevice *device) {
   return object;
 }
 
-GkgStatus gkg_fleet_write_json(GkgFleet fleet, FILE *stream, GkgError *error) {
+json_t *gkg_fleet_json(GkgFleet fleet) {
   json_t *devices = json_array();
   for (size_t i = 0; i < fleet.count; ++i) {
     devices = gkg_json_append(devices, details_json(&fleet.items[i]));
   }
-  return gkg_json_write(json_pack("{so}", "devices", devices), stream, error);
+  return json_pack("{so}", "devices", devices);
 }
 
 void gkg_device_add_title(GkgBuffer *text, const GkgDevice *device) {

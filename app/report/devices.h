@@ -9,8 +9,7 @@
 GKG_NODISCARD GkgStatus gkg_fleet_write_text(GkgFleet fleet, GkgOutput out,
                                              GkgError *error);
 
-GKG_NODISCARD GkgStatus gkg_fleet_write_json(GkgFleet fleet, FILE *stream,
-                                             GkgError *error);
+json_t *gkg_fleet_json(GkgFleet fleet);
 
 /// An object with the device's id, host, name and kind.
 json_t *gkg_device_json(const GkgDevice *device);
