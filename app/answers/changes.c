@@ -38,7 +38,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   return status;
 }
 
-const GkgAnswer gkg_changes_answer = {
+const GkgAnswer gkg_answer_changes = {
     .name = "changes",
     .values = (const char *const[]){"since", "limit", NULL},
     .switches = (const char *const[]){"json", NULL},

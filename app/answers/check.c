@@ -70,7 +70,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
 }
 
 /// "arguments" are the words that give `explain` the same job and facts.
-const GkgAnswer gkg_check_answer = {
+const GkgAnswer gkg_answer_check = {
     .name = "check",
     .values = (const char *const[]){"max", "arguments", NULL},
     .switches = (const char *const[]){"json", "summary", NULL},

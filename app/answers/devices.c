@@ -98,7 +98,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   return status;
 }
 
-const GkgAnswer gkg_devices_answer = {
+const GkgAnswer gkg_answer_devices = {
     .name = "devices",
     .values = (const char *const[]){"host", "kind", "health", "search",
                                     "offset", "limit", NULL},

@@ -26,7 +26,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   return status;
 }
 
-const GkgAnswer gkg_doctor_answer = {
+const GkgAnswer gkg_answer_doctor = {
     .name = "doctor",
     .switches = (const char *const[]){"json", NULL},
     .run = run,

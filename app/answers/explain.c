@@ -32,7 +32,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   return status;
 }
 
-const GkgAnswer gkg_explain_answer = {
+const GkgAnswer gkg_answer_explain = {
     .name = "explain",
     .values = (const char *const[]){"fact", "depth", NULL},
     .switches = (const char *const[]){"json", NULL},

@@ -21,7 +21,7 @@ static GkgStatus export(GkgQuestion *question, GkgError *error) {
   return gkg_graph_export(question->graph, &what, question->out.stream, error);
 }
 
-const GkgAnswer gkg_export_answer = {
+const GkgAnswer gkg_answer_export = {
     .name = "export",
     .values = (const char *const[]){"format", NULL},
     .switches =
@@ -45,7 +45,7 @@ static GkgStatus reason(GkgQuestion *question, GkgError *error) {
   return GKG_OK;
 }
 
-const GkgAnswer gkg_reason_answer = {
+const GkgAnswer gkg_answer_reason = {
     .name = "reason",
     .switches = (const char *const[]){"count", NULL},
     .prints_data = true,

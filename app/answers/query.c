@@ -86,7 +86,7 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
 }
 
 /// "origin" is what errors call the text.
-const GkgAnswer gkg_query_answer = {
+const GkgAnswer gkg_answer_query = {
     .name = "query",
     .values = (const char *const[]){"text", "origin", "saved", "base",
                                     "results", "format", NULL},

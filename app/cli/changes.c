@@ -11,7 +11,7 @@ static const GkgOptionGroup options = {
         {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_changes_answer, &options};
+  const GkgAsking asking = {&gkg_answer_changes, &options};
   return gkg_call_answer(call, &asking, error);
 }
 

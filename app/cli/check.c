@@ -32,7 +32,7 @@ static void add_arguments(const GkgCall *call, GkgBuffer *line) {
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgBuffer line = {0};
   add_arguments(call, &line);
-  const GkgAsking asking = {&gkg_check_answer,
+  const GkgAsking asking = {&gkg_answer_check,
                             &options,
                             gkg_call_operand(call, 0),
                             {{"arguments", gkg_buffer_text(&line)}},

@@ -6,7 +6,7 @@ static const GkgOptionGroup options = {
     (const GkgOption[]){{"json", NULL, "Print the list as JSON"}, {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_devices_answer, &options,
+  const GkgAsking asking = {&gkg_answer_devices, &options,
                             .review = gkg_call_note_ignored};
   return gkg_call_answer(call, &asking, error);
 }

@@ -7,7 +7,7 @@ static const GkgOptionGroup options = {
                         {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_doctor_answer, &options,
+  const GkgAsking asking = {&gkg_answer_doctor, &options,
                             .review = gkg_call_note_rule_terms};
   return gkg_call_answer(call, &asking, error);
 }

@@ -7,7 +7,7 @@ static const GkgOptionGroup options = {
                    {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_explain_answer,
+  const GkgAsking asking = {&gkg_answer_explain,
                             &options,
                             gkg_call_operand(call, 1),
                             {{"fact", gkg_call_operand(call, 0)}}};

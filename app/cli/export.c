@@ -10,7 +10,7 @@ static const GkgOptionGroup options = {
         {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_export_answer, &options,
+  const GkgAsking asking = {&gkg_answer_export, &options,
                             gkg_call_operand(call, 0)};
   return gkg_call_answer(call, &asking, error);
 }

@@ -105,7 +105,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgStatus status = find_text(call, &query, error);
   if (status == GKG_OK) {
     const GkgQueryRequest *request = &query.request;
-    const GkgAsking asking = {&gkg_query_answer,
+    const GkgAsking asking = {&gkg_answer_query,
                               &options,
                               query.job,
                               {{"text", request->text},

@@ -5,7 +5,7 @@ static const GkgOptionGroup options = {
                    {"count", NULL, "Print only how many there are"}, {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
-  const GkgAsking asking = {&gkg_reason_answer, &options};
+  const GkgAsking asking = {&gkg_answer_reason, &options};
   return gkg_call_answer(call, &asking, error);
 }
 
