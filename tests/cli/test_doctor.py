@@ -31,11 +31,20 @@ def rule(head, body):
             f'"CONSTRUCT {{ {head} }} WHERE {{ {body} }}" .')
 
 
+def measured(name, device, gigabytes, verified="true", driver="550.1"):
+    return (f"ex:{name} gpu:measuredOn ex:{device} ; gpu:measuredWith ex:cl ; "
+            f'gpu:driverVersion "{driver}" ; gpu:measuredRuntimeVersion "3.0" ; '
+            f"gpu:figureFor gpu:measuredBandwidth ; gpu:verified {verified} ; "
+            f"gpu:medianValue {gigabytes}000000000 . ")
+
+
 # Symptom: its check, the statements to add, and part of the finding.
 ERRORS = {
     "failed-unmatched-device": (
         "failed", "ex:e gpu:setAsideAs gpu:OnlyMentioned ; gpu:lost true .",
         "matches no known device"),
+    "wrong-measurement": (
+        "speed", measured("m", "d", 250, verified="false"), "wrong results"),
     "quoted-capability": ("input", 'ex:d gpu:lacks "fp8" .', "is text"),
     "mixed-core": (
         "cores", "ex:x a gpu:GPUCore ; ex:p 1 . "
@@ -149,6 +158,15 @@ WARNINGS = {
     "missing-cards": ("failed", "ex:n gpu:attachedGPUs 2 .", "describes 1"),
     "degraded-device": (
         "degraded", "ex:d gpu:remapPending true .", "memory repair"),
+    "below-listed-figure": (
+        "speed", measured("m", "d", 160), "160 GB/s, which is 50% of the cat"),
+    "below-its-like": (
+        "speed", measured("m", "d", 203) + measured("o", "e", 290) +
+        'ex:e a gpu:GPUDevice ; gpu:host ex:n ; gpu:model "Tesla T4" ; '
+        'gpu:driverVersion "550.1" ; gpu:runtime ex:cl .',
+        "U (Tesla T4) is slow: its memory bandwidth is 203 GB/s, which is 70%"),
+    "outdated-measurement": (
+        "speed", measured("m", "d", 250, driver="535.1"), "another driver"),
     "harmless-xid": ("xid", "ex:d gpu:xid 13 .", "logged Xid 13, "),
     "unlisted-xid": ("xid", "ex:d gpu:xid 999 .", "does not know"),
     "two-readings": ("conflicts", "ex:d gpu:freeMemory 800 .", "800 and 900"),
@@ -180,7 +198,8 @@ class DoctorTest(CliTest):
 
     def test_a_sound_graph_passes(self):
         report = self.examine(
-            "ex:alias owl:sameAs ex:d . ex:host owl:sameAs ex:n .")
+            "ex:alias owl:sameAs ex:d . ex:host owl:sameAs ex:n . "
+            + measured("m", "d", 250))
         self.assertEqual(report["findings"], [])
         self.assertEqual(
             sum(check["coherence"] for check in report["checks"]), 11)
