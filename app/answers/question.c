@@ -13,7 +13,7 @@ bool gkg_answer_takes(const GkgAnswer *answer, const char *name) {
   return is_listed(answer->values, name) || is_listed(answer->switches, name);
 }
 
-static void forget(GkgParameters *parameters, const char *name) {
+static void forget(GkgGivens *parameters, const char *name) {
   size_t kept = 0;
   for (size_t i = 0; i < parameters->count; ++i) {
     if (strcmp(parameters->items[i].name, name) != 0) {
@@ -25,7 +25,7 @@ static void forget(GkgParameters *parameters, const char *name) {
 
 GkgStatus gkg_question_add(GkgQuestion *question, const char *name,
                            const char *value, GkgError *error) {
-  GkgParameter parameter = {name, value};
+  GkgGiven parameter = {name, value};
   if (is_listed(question->answer->switches, name)) {
     bool on = true;
     GKG_TRY(gkg_value_switch(name, value, &on, error));
@@ -40,7 +40,7 @@ GkgStatus gkg_question_add(GkgQuestion *question, const char *name,
   return GKG_PUSH(question->parameters, error, parameter);
 }
 
-static const GkgParameter *find_last(const GkgQuestion *question,
+static const GkgGiven *find_last(const GkgQuestion *question,
                                      const char *name) {
   for (size_t i = question->parameters.count; i--;) {
     if (strcmp(question->parameters.items[i].name, name) == 0) {
@@ -55,7 +55,7 @@ bool gkg_question_has(const GkgQuestion *question, const char *name) {
 }
 
 const char *gkg_question_value(const GkgQuestion *question, const char *name) {
-  const GkgParameter *parameter = find_last(question, name);
+  const GkgGiven *parameter = find_last(question, name);
   return parameter ? parameter->value : NULL;
 }
 
@@ -63,7 +63,7 @@ GkgStatus gkg_question_choice(const GkgQuestion *question, const char *name,
                               const GkgChoice *choices, int *meaning,
                               GkgError *error) {
   for (size_t i = 0; i < question->parameters.count; ++i) {
-    const GkgParameter *parameter = &question->parameters.items[i];
+    const GkgGiven *parameter = &question->parameters.items[i];
     if (strcmp(parameter->name, name) == 0) {
       GKG_TRY(
           gkg_value_choice(name, parameter->value, choices, meaning, error));

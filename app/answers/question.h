@@ -12,9 +12,9 @@
 typedef struct {
   const char *name;
   const char *value; ///< NULL for a switch that is simply on.
-} GkgParameter;
+} GkgGiven;
 
-typedef GKG_VECTOR(GkgParameter) GkgParameters;
+typedef GKG_VECTOR(GkgGiven) GkgGivens;
 
 typedef struct GkgQuestion GkgQuestion;
 
@@ -38,7 +38,7 @@ typedef enum {
 
 struct GkgQuestion {
   const GkgAnswer *answer;
-  GkgParameters parameters; ///< The last of a name counts.
+  GkgGivens parameters; ///< The last of a name counts.
   GkgJob *job;              ///< NULL if none is described.
   int64_t now;
   bool bare;

@@ -55,7 +55,7 @@ static GkgStatus read_job(const GkgCall *call, const char *path, GkgJob **job,
 static GkgStatus fill(const GkgCall *call, const GkgAsking *asking,
                       GkgQuestion *question, GkgError *error) {
   for (size_t i = 0; i < GKG_COUNT(asking->more); ++i) {
-    const GkgParameter *more = &asking->more[i];
+    const GkgGiven *more = &asking->more[i];
     if (more->value) {
       GKG_TRY(gkg_question_add(question, more->name, more->value, error));
     }

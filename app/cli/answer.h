@@ -14,7 +14,7 @@ typedef struct {
   const GkgOptionGroup *options;
   const char *job_path; ///< May be NULL.
   /// Parameters that options override. One without a value is left out.
-  GkgParameter more[GKG_MOST_OPERAND_PARAMETERS];
+  GkgGiven more[GKG_MOST_OPERAND_PARAMETERS];
   /// Notes what the call's own files say to no effect. May be NULL.
   GkgStatus (*review)(const GkgCall *call, GkgError *error);
 } GkgAsking;
