@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 foreach(package nettle gmp raptor2 redland libpcre2-8 jansson yaml-0.1 expat
-                OpenCL sqlite3)
+                OpenCL sqlite3 libmicrohttpd)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
 endforeach()
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
@@ -48,7 +48,9 @@ gkg_module(fleet app/fleet USES common)
 gkg_module(actions app/actions USES graph persist fleet live import jobs)
 gkg_module(report app/report USES actions)
 gkg_module(answers app/answers USES report)
-gkg_module(cli app/cli USES answers)
+gkg_module(server app/server USES answers
+           LIBRARIES PkgConfig::libmicrohttpd Threads::Threads)
+gkg_module(cli app/cli USES server)
 
 gkg_embed(gkg_actions gkg_shipped_files ontology/*.ttl rules/*.ttl)
 gkg_embed(gkg_actions gkg_query_files queries/*.rq)

@@ -2,6 +2,7 @@
 #include "actions/path.h"
 #include "actions/reports.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "common/emit.h"
 #include "fleet/update.h"
 #include "io/read.h"
@@ -319,7 +320,9 @@ static GkgStatus take_file(GkgIntake *intake, Reading *reading,
                            GkgError *error) {
   Entry *entry = reading->entry;
   GkgReader reader = NULL;
-  GKG_TRY(gkg_path_read(&reading->text, entry->file->path, error));
+  GKG_TRY(intake->contents
+              ? gkg_text_decode(&reading->text, shown(entry), error)
+              : gkg_path_read(&reading->text, entry->file->path, error));
   GKG_TRY(choose_reader(reading, &reader, error));
   GKG_TRY(name_entry(entry, error));
   const bool merges = entry->file->role == GKG_ROLE_DATA && !entry->file->iri;
@@ -359,8 +362,14 @@ GkgStatus gkg_intake_files(GkgIntake *intake, const GkgFile *files,
     entries[i].file = &files[i];
     Reading reading = {entries, &entries[i]};
     const size_t before = intake->reports.count;
+    if (intake->contents) {
+      reading.text = intake->contents[i];
+      intake->contents[i] = (GkgBuffer){0};
+    }
     status = take_file(intake, &reading, files, count, error);
-    date_reports(&intake->reports, before, files[i].path);
+    if (!intake->contents) {
+      date_reports(&intake->reports, before, files[i].path);
+    }
     gkg_buffer_free(&reading.text);
   }
   for (size_t i = 0; i < count; ++i) {

@@ -137,20 +137,26 @@ static GkgStatus load_hosts(GkgIntake *intake, const GkgPolicy *policy,
   return status;
 }
 
-GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error) {
-  if (!intake->reports.count) {
-    return GKG_OK;
-  }
-  GkgPolicy *policy = NULL;
-  GKG_TRY(gkg_policy_read_builtin(&policy, error));
+GkgStatus gkg_intake_load_under(GkgIntake *intake, const GkgPolicy *policy,
+                                GkgError *error) {
   Items items = {0};
   GkgStatus status = warn_of_shared_uuids(intake, &items, error);
   if (status == GKG_OK) {
     status = load_hosts(intake, policy, &items, error);
   }
   free(items.items);
-  gkg_policy_free(policy);
   gkg_reports_free(&intake->reports);
+  return status;
+}
+
+GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error) {
+  if (!intake->reports.count) {
+    return GKG_OK;
+  }
+  GkgPolicy *policy = NULL;
+  GKG_TRY(gkg_policy_read_builtin(&policy, error));
+  const GkgStatus status = gkg_intake_load_under(intake, policy, error);
+  gkg_policy_free(policy);
   return status;
 }
 

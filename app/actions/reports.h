@@ -21,6 +21,9 @@ typedef struct {
   int64_t present;
   /// Hears that `done` of `total` files are read. May be NULL.
   void (*progress)(void *context, const char *step, size_t done, size_t total);
+  /// Unless NULL, the bytes of each file, which are taken and left empty. Its
+  /// path is then only a name, and nothing is opened.
+  GkgBuffer *contents;
 } GkgIntake;
 
 /// An empty intake that gives its notes to the graph's receiver.
@@ -39,6 +42,11 @@ GKG_NODISCARD GkgStatus gkg_intake_probe(GkgIntake *intake,
 /// Moves the reports into the graph, merged by host. Those of one source update
 /// each other in order of time, and otherwise of arrival.
 GKG_NODISCARD GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error);
+
+/// As gkg_intake_load, for a caller that keeps a policy.
+GKG_NODISCARD GkgStatus gkg_intake_load_under(GkgIntake *intake,
+                                              const GkgPolicy *policy,
+                                              GkgError *error);
 
 /// Resolves the reports of one host, and loads or replaces each as a source.
 GKG_NODISCARD GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,

@@ -15,6 +15,8 @@ typedef struct {
   /// Hears that `done` of `total` things are through a step. May be NULL.
   void (*progress)(void *context, const char *step, size_t done, size_t total);
   void *context;
+  /// The built-in policy, for a caller that writes often. May be NULL.
+  const GkgPolicy *policy;
 } GkgStored;
 
 // Reading.
@@ -57,6 +59,18 @@ GKG_NODISCARD GkgStatus gkg_stored_import(const GkgStored *store,
                                           GkgReports *reports,
                                           GkgImportResult *results,
                                           uint64_t *changes, GkgError *error);
+
+/// The arguments of one gkg_stored_import.
+typedef struct {
+  const GkgStored *store;
+  GkgReports *reports;
+  GkgImportResult *results;
+  uint64_t changes;
+} GkgImport;
+
+/// Does one or more imports into the same file, in order, as one transaction.
+GKG_NODISCARD GkgStatus gkg_stored_import_all(GkgImport *imports, size_t count,
+                                              GkgError *error);
 
 typedef struct {
   const char *const *hosts; ///< "" holds RDF, and what concerns a cluster.

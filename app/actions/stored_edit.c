@@ -45,7 +45,10 @@ GkgStatus gkg_stored_read_host(GkgDatabase *database, const char *host,
 }
 
 GkgStatus gkg_edit_begin(GkgEdit *edit, GkgDatabaseMode mode, GkgError *error) {
-  GKG_TRY(gkg_policy_read_builtin(&edit->policy, error));
+  if (!edit->store->policy) {
+    GKG_TRY(gkg_policy_read_builtin(&edit->own_policy, error));
+  }
+  edit->policy = edit->own_policy ? edit->own_policy : edit->store->policy;
   return gkg_database_open(&edit->database, edit->store->path, mode, error);
 }
 
@@ -108,11 +111,16 @@ static void drop_host(GkgEdit *edit) {
   edit->touched = edit->doubted = false;
 }
 
-GkgStatus gkg_edit_take(GkgEdit *edit, const char *host, GkgError *error) {
+GkgStatus gkg_edit_flush(GkgEdit *edit, GkgError *error) {
   if (edit->touched) {
     GKG_TRY(write_host(edit, error));
   }
   drop_host(edit);
+  return GKG_OK;
+}
+
+GkgStatus gkg_edit_take(GkgEdit *edit, const char *host, GkgError *error) {
+  GKG_TRY(gkg_edit_flush(edit, error));
   edit->host = host;
   return gkg_stored_read_host(edit->database, host, &edit->reports, error);
 }
@@ -245,6 +253,6 @@ GkgStatus gkg_edit_end(GkgEdit *edit, GkgStatus status, GkgError *error) {
   gkg_database_close(edit->database);
   drop_host(edit);
   gkg_graph_free(edit->trial);
-  gkg_policy_free(edit->policy);
+  gkg_policy_free(edit->own_policy);
   return status;
 }

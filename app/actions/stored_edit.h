@@ -8,7 +8,8 @@
 typedef struct {
   const GkgStored *store;
   GkgDatabase *database;
-  GkgPolicy *policy;
+  const GkgPolicy *policy;
+  GkgPolicy *own_policy; ///< The same, unless the store gave one.
   GkgGraph *trial; ///< Holds what must be reasoned over before it is stored.
   uint64_t changes;
 
@@ -22,6 +23,9 @@ typedef struct {
 
 GKG_NODISCARD GkgStatus gkg_edit_begin(GkgEdit *edit, GkgDatabaseMode mode,
                                        GkgError *error);
+
+/// Writes the host in hand, if it was touched, and lets go of it.
+GKG_NODISCARD GkgStatus gkg_edit_flush(GkgEdit *edit, GkgError *error);
 
 /// Writes the host in hand, if it was touched, and reads the reports of `host`.
 /// The name lasts until the next call, or the end.

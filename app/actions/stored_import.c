@@ -165,7 +165,6 @@ static GkgStatus import_all(GkgEdit *edit, const GkgReports *reports,
                             const GkgHostReport **order,
                             GkgImportResult *results, GkgError *error) {
   Told told = {0};
-  GKG_TRY(gkg_edit_begin(edit, GKG_DATABASE_CREATE, error));
   for (size_t i = 0; i < reports->count; ++i) {
     const GkgHostReport *report = order[i];
     GkgImportResult *result = &results[report - reports->items];
@@ -178,19 +177,24 @@ static GkgStatus import_all(GkgEdit *edit, const GkgReports *reports,
       tell_time(edit->store, report, &told);
     }
   }
-  return GKG_OK;
+  return gkg_edit_flush(edit, error);
 }
 
-GkgStatus gkg_stored_import(const GkgStored *store, GkgReports *reports,
-                            GkgImportResult *results, uint64_t *changes,
-                            GkgError *error) {
+static GkgStatus prepare(const GkgImport *import, GkgError *error) {
+  GkgReports *reports = import->reports;
   for (size_t i = 0; i < reports->count; ++i) {
     GKG_TRY(check_content(&reports->items[i], error));
     GKG_TRY(check_name(reports, &reports->items[i], error));
     if (!reports->items[i].timed) {
-      give_time(store, &reports->items[i]);
+      give_time(import->store, &reports->items[i]);
     }
   }
+  return GKG_OK;
+}
+
+static GkgStatus import_in_order(GkgEdit *edit, GkgImport *import,
+                                 GkgError *error) {
+  const GkgReports *reports = import->reports;
   const GkgHostReport **order =
       calloc(reports->count + 1, sizeof(GkgHostReport *));
   if (!order) {
@@ -200,9 +204,34 @@ GkgStatus gkg_stored_import(const GkgStored *store, GkgReports *reports,
     order[i] = &reports->items[i];
   }
   qsort(order, reports->count, sizeof(GkgHostReport *), compare_reports);
-  GkgEdit edit = {store};
-  const GkgStatus status = import_all(&edit, reports, order, results, error);
+  edit->store = import->store;
+  edit->changes = 0;
+  const GkgStatus status =
+      import_all(edit, reports, order, import->results, error);
+  import->changes = edit->changes;
   free(order);
-  *changes = edit.changes;
+  return status;
+}
+
+GkgStatus gkg_stored_import_all(GkgImport *imports, size_t count,
+                                GkgError *error) {
+  for (size_t i = 0; i < count; ++i) {
+    GKG_TRY(prepare(&imports[i], error));
+  }
+  GkgEdit edit = {imports->store};
+  GkgStatus status = gkg_edit_begin(&edit, GKG_DATABASE_CREATE, error);
+  for (size_t i = 0; i < count && status == GKG_OK; ++i) {
+    status = import_in_order(&edit, &imports[i], error);
+  }
   return gkg_edit_end(&edit, status, error);
+}
+
+GkgStatus gkg_stored_import(const GkgStored *store, GkgReports *reports,
+                            GkgImportResult *results, uint64_t *changes,
+                            GkgError *error) {
+  GkgImport import = {store, reports};
+  import.results = results;
+  const GkgStatus status = gkg_stored_import_all(&import, 1, error);
+  *changes = import.changes;
+  return status;
 }

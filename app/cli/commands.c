@@ -17,6 +17,7 @@ extern const GkgCommand gkg_query_command;
 extern const GkgCommand gkg_reason_command;
 extern const GkgCommand gkg_restore_command;
 extern const GkgCommand gkg_retire_command;
+extern const GkgCommand gkg_serve_command;
 
 // clang-format off
 const GkgCommand *const gkg_commands[] = {
@@ -30,6 +31,7 @@ const GkgCommand *const gkg_commands[] = {
     &gkg_query_command,
     &gkg_export_command,
     &gkg_reason_command,
+    &gkg_serve_command,
     &gkg_retire_command,
     &gkg_prune_command,
     &gkg_backup_command,
@@ -39,8 +41,8 @@ const GkgCommand *const gkg_commands[] = {
 // clang-format on
 
 // Names that are reserved, so that they are refused and not taken for typos.
-static const char *const reserved_commands[] = {
-    "allocate", "ask", "release", "run", "serve", "watch", NULL};
+static const char *const reserved_commands[] = {"allocate", "ask",   "release",
+                                                "run",      "watch", NULL};
 static const char *const reserved_options[] = {"bench", "server", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {

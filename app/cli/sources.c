@@ -265,6 +265,24 @@ GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
   return status;
 }
 
+GkgStatus gkg_call_open_sources(GkgCall *call, GkgCallSources *sources,
+                                GkgError *error) {
+  GKG_TRY(gkg_call_open_ontology(call, error));
+  GKG_TRY(gkg_call_probe_options(call, &sources->probe, error));
+  sources->probes = probes_machine(call);
+  sources->has_store =
+      gkg_call_store_path(call) ||
+      !(gkg_call_has(call, "data") || gkg_call_has(call, "named"));
+  GkgIntake intake = gkg_intake_for(call->graph);
+  if (sources->has_store) {
+    GKG_TRY(gkg_call_store(call, &sources->store, error));
+    intake.present = gkg_call_has(call, "as-of") ? 0 : call->now;
+  }
+  const GkgStatus status = read_files(call, &intake, error);
+  sources->reports = intake.reports;
+  return status;
+}
+
 GkgStatus gkg_call_report_blocks(GkgCall *call, GkgError *error) {
   if (!call->graph || call->blocks_reported) {
     return GKG_OK;

@@ -2,7 +2,7 @@
 #ifndef GKG_CLI_SOURCES_H
 #define GKG_CLI_SOURCES_H
 
-#include "cli/command.h"
+#include "cli/store.h"
 
 #include <gkg/probe.h>
 
@@ -22,6 +22,20 @@ GKG_NODISCARD GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error);
 
 /// As gkg_call_open_graph, but without facts.
 GKG_NODISCARD GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error);
+
+/// What gkg_call_open_graph would add to the ontology, the rules and plain RDF.
+typedef struct {
+  bool has_store, probes;
+  GkgCallStore store;
+  GkgProbeOptions probe;
+  GkgReports reports; ///< From the files, with their own times.
+} GkgCallSources;
+
+/// For a command that merges reports itself: opens the graph without them. The
+/// default store counts even if it does not exist yet.
+GKG_NODISCARD GkgStatus gkg_call_open_sources(GkgCall *call,
+                                              GkgCallSources *sources,
+                                              GkgError *error);
 
 /// The memory that a graph may use without --max-memory.
 size_t gkg_call_default_memory(void);

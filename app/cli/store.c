@@ -3,7 +3,6 @@
 #include "cli/sources.h"
 #include "report/changes.h"
 
-#include <inttypes.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -97,25 +96,6 @@ void gkg_call_store_hint(const GkgCallStore *store) {
                   gkg_call_store_exists(store) ? "is empty" : "does not exist");
 }
 
-static void write_summary(const GkgCallStore *store,
-                          const GkgImportResult *results, size_t count,
-                          uint64_t changes) {
-  size_t stored = 0;
-  for (size_t i = 0; i < count; ++i) {
-    stored += results[i] == GKG_IMPORT_NEW || results[i] == GKG_IMPORT_UPDATED;
-  }
-  const GkgOutput out = gkg_output_for(stdout);
-  if (stored) {
-    gkg_output_line(out, GKG_STYLE_PLAIN,
-                    "Stored %zu report%s in %s, with %" PRIu64 " change%s.",
-                    stored, gkg_plural(stored), store->stored.path, changes,
-                    gkg_plural(changes));
-  } else {
-    gkg_output_line(out, GKG_STYLE_PLAIN, "Nothing new for %s.",
-                    store->stored.path);
-  }
-}
-
 GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
                           GkgError *error) {
   GkgImportResult *results = calloc(reports->count + 1, sizeof *results);
@@ -129,7 +109,9 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
   if (status == GKG_OK) {
     status =
         gkg_import_write_text(reports, results, gkg_output_for(stdout), error);
-    write_summary(store, results, reports->count, changes);
+    gkg_import_write_summary(
+        &(GkgImport){&store->stored, reports, results, changes},
+        gkg_output_for(stdout));
   }
   free(results);
   return status;

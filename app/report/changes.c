@@ -4,6 +4,8 @@
 #include "report/table.h"
 #include "store/time.h"
 
+#include <inttypes.h>
+
 /// What follows `start` in `text`, or else all of `text`, which may be NULL.
 static const char *without(const char *text, const char *start) {
   const size_t length = strlen(start);
@@ -161,4 +163,45 @@ GkgStatus gkg_import_write_text(const GkgReports *reports,
       reports->count ? gkg_table_write(&table, out, 0, error) : GKG_OK;
   gkg_table_free(&table);
   return status;
+}
+
+static size_t count_stored(const GkgImport *import) {
+  size_t stored = 0;
+  for (size_t i = 0; i < import->reports->count; ++i) {
+    stored += import->results[i] == GKG_IMPORT_NEW ||
+              import->results[i] == GKG_IMPORT_UPDATED;
+  }
+  return stored;
+}
+
+void gkg_import_write_summary(const GkgImport *import, GkgOutput out) {
+  const size_t stored = count_stored(import);
+  if (stored) {
+    gkg_output_line(out, GKG_STYLE_PLAIN,
+                    "Stored %zu report%s in %s, with %" PRIu64 " change%s.",
+                    stored, stored == 1 ? "" : "s", import->store->path,
+                    import->changes, import->changes == 1 ? "" : "s");
+  } else {
+    gkg_output_line(out, GKG_STYLE_PLAIN, "Nothing new for %s.",
+                    import->store->path);
+  }
+}
+
+GkgStatus gkg_import_write_json(const GkgImport *import, FILE *stream,
+                                GkgError *error) {
+  static const char *const words[] = {"new", "updated", "unchanged", "older"};
+  json_t *list = json_array();
+  for (size_t i = 0; i < import->reports->count; ++i) {
+    const GkgHostReport *report = &import->reports->items[i];
+    list = gkg_json_append(
+        list, json_pack("{so so so sI ss}", "file", gkg_json_text(report->file),
+                        "source", gkg_json_text(report->format), "host",
+                        gkg_json_text(report->host[0] ? report->host : NULL),
+                        "devices", (json_int_t)count_devices(report), "result",
+                        words[import->results[i]]));
+  }
+  return gkg_json_write(json_pack("{sI sI so}", "stored",
+                                  (json_int_t)count_stored(import), "changes",
+                                  (json_int_t)import->changes, "reports", list),
+                        stream, error);
 }

@@ -16,4 +16,10 @@ GKG_NODISCARD GkgStatus gkg_import_write_text(const GkgReports *reports,
                                               const GkgImportResult *results,
                                               GkgOutput out, GkgError *error);
 
+/// Writes the line that follows those rows.
+void gkg_import_write_summary(const GkgImport *import, GkgOutput out);
+
+GKG_NODISCARD GkgStatus gkg_import_write_json(const GkgImport *import,
+                                              FILE *stream, GkgError *error);
+
 #endif

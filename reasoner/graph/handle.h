@@ -3,6 +3,7 @@
 #define GKG_GRAPH_HANDLE_H
 
 #include "proof/score.h"
+#include "sparql/parse.h"
 
 #include <gkg/graph.h>
 
@@ -27,5 +28,17 @@ GKG_NODISCARD GkgStatus gkg_graph_check_terms(const GkgGraph *graph,
 GKG_NODISCARD GkgStatus gkg_graph_output_prefixes(GkgGraph *graph,
                                                   GkgPrefixList *prefixes,
                                                   GkgError *error);
+
+/// Parses `text` with the predeclared prefixes. `name` and `base` may be NULL.
+GKG_NODISCARD GkgStatus gkg_graph_parse_query(GkgGraph *graph, const char *text,
+                                              const char *name,
+                                              const char *base,
+                                              GkgQuery **query,
+                                              GkgError *error);
+
+/// As gkg_graph_query, for a query that is parsed already.
+GKG_NODISCARD GkgStatus gkg_graph_answer(GkgGraph *graph, const GkgQuery *query,
+                                         const GkgQueryRequest *request,
+                                         FILE *stream, GkgError *error);
 
 #endif

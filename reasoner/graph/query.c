@@ -5,10 +5,9 @@
 #include "io/write.h"
 #include "sparql/query.h"
 
-/// Parses `text` with the predeclared prefixes.
-static GkgStatus parse_query(GkgGraph *graph, const char *text,
-                             const char *name, const char *base,
-                             GkgQuery **query, GkgError *error) {
+GkgStatus gkg_graph_parse_query(GkgGraph *graph, const char *text,
+                                const char *name, const char *base,
+                                GkgQuery **query, GkgError *error) {
   const GkgQueryText input = {text, strlen(text), name ? name : "query", base,
                               gkg_prefix_list_view(&graph->engine.prefixes)};
   *query = NULL;
@@ -68,9 +67,9 @@ static GkgStatus write_graph(GkgGraph *graph, const GkgQuery *query,
   return status;
 }
 
-static GkgStatus answer(GkgGraph *graph, const GkgQuery *query,
-                        const GkgQueryRequest *request, FILE *stream,
-                        GkgError *error) {
+GkgStatus gkg_graph_answer(GkgGraph *graph, const GkgQuery *query,
+                           const GkgQueryRequest *request, FILE *stream,
+                           GkgError *error) {
   GkgStore *store = graph->engine.store;
   const GkgQueryRun run = {graph->limits, request->now};
   GKG_TRY(ready_for(graph, query, error));
@@ -86,10 +85,10 @@ static GkgStatus answer(GkgGraph *graph, const GkgQuery *query,
 GkgStatus gkg_graph_query(GkgGraph *graph, const GkgQueryRequest *request,
                           FILE *stream, GkgError *error) {
   GkgQuery *query = NULL;
-  GkgStatus status = parse_query(graph, request->text, request->name,
-                                 request->base, &query, error);
+  GkgStatus status = gkg_graph_parse_query(graph, request->text, request->name,
+                                           request->base, &query, error);
   if (status == GKG_OK && !request->syntax_only) {
-    status = answer(graph, query, request, stream, error);
+    status = gkg_graph_answer(graph, query, request, stream, error);
   }
   gkg_query_free(query);
   return status;
@@ -100,7 +99,8 @@ GkgStatus gkg_graph_select(GkgGraph *graph, const char *text,
                            GkgError *error) {
   const GkgQueryRun run = {graph->limits, graph->engine.ageing.as_of};
   GkgQuery *query = NULL;
-  GkgStatus status = parse_query(graph, text, NULL, NULL, &query, error);
+  GkgStatus status =
+      gkg_graph_parse_query(graph, text, NULL, NULL, &query, error);
   if (status == GKG_OK && query->form > GKG_FORM_ASK) {
     status = GKG_FAIL(error, GKG_BAD_INPUT, "this is not a SELECT query");
   }
@@ -146,7 +146,8 @@ GkgStatus gkg_graph_parse_triple(GkgGraph *graph, const char *text,
   gkg_buffer_printf(&wrapped, "ASK {\n%s\n}", text);
   GkgStatus status = gkg_buffer_status(&wrapped, error);
   if (status == GKG_OK) {
-    status = parse_query(graph, wrapped.data, NULL, NULL, &query, error);
+    status =
+        gkg_graph_parse_query(graph, wrapped.data, NULL, NULL, &query, error);
   }
   if (status == GKG_OK) {
     status = take_triple(query, triple, error);

@@ -22,6 +22,7 @@ LIBRARIES = {
     "unicase": "UNISTRING", "unictype": "UNISTRING", "unistr": "UNISTRING",
     "uniwidth": "UNISTRING", "uninorm": "UNISTRING", "jansson": "jansson",
     "yaml": "yaml-0.1", "expat": "expat", "CL/": "OpenCL", "sqlite3": "sqlite3",
+    "microhttpd": "libmicrohttpd",
 }
 
 GPU_WORDS = re.compile(

@@ -1,0 +1,37 @@
+// What a GkgServer is made of.
+#ifndef GKG_SERVER_STATE_H
+#define GKG_SERVER_STATE_H
+
+#include "server/clients.h"
+#include "server/feed.h"
+#include "server/lanes.h"
+#include "server/listener.h"
+#include "server/metrics.h"
+#include "server/server.h"
+
+struct GkgServer {
+  GkgServerOptions options;
+  GkgListener listener;
+  GkgPolicy *policy;
+  int image; ///< A file that holds the base graph.
+  pthread_mutex_t image_lock;
+  GkgFeed feed;
+  GkgClients clients;
+  GkgWorker workers[GKG_LANE_NONE];
+  GkgTally tally;
+  struct MHD_Daemon *daemon;
+  atomic_bool draining; ///< New requests are refused.
+  atomic_bool closing;  ///< So are those that still wait in a queue.
+  atomic_bool stopped;
+  pthread_t timers[2];
+  size_t timer_count;
+};
+
+GKG_PRINTF(2)
+void gkg_server_log(const GkgServer *server, const char *format, ...);
+
+/// Logs `error` as the reason why the server could not do `what`.
+void gkg_server_log_error(const GkgServer *server, const char *what,
+                          const GkgError *error);
+
+#endif
