@@ -25,6 +25,7 @@ class UsageTest(CliTest):
         self.refused(saying="Commands:")
         self.assertCountEqual(self.commands(), [
             "import", "changes", "retire", "prune", "backup", "restore",
+            "serve",
             "check", "devices", "doctor", "probe", "explain", "query",
             "export", "reason"])
 
