@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 foreach(package nettle gmp raptor2 redland libpcre2-8 jansson yaml-0.1 expat
-                OpenCL sqlite3 libmicrohttpd)
+                OpenCL sqlite3 libmicrohttpd libcurl)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
 endforeach()
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
@@ -50,7 +50,8 @@ gkg_module(report app/report USES actions)
 gkg_module(answers app/answers USES report)
 gkg_module(server app/server USES answers
            LIBRARIES PkgConfig::libmicrohttpd Threads::Threads)
-gkg_module(cli app/cli USES server)
+gkg_module(client app/client USES answers LIBRARIES PkgConfig::libcurl)
+gkg_module(cli app/cli USES server client)
 
 gkg_embed(gkg_actions gkg_shipped_files ontology/*.ttl rules/*.ttl)
 gkg_embed(gkg_actions gkg_query_files queries/*.rq)

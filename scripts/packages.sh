@@ -34,7 +34,7 @@ install_build_packages() {
   install_packages gcc libc6-dev cmake ninja-build pkgconf \
     nettle-dev libgmp-dev libraptor2-dev librdf0-dev libpcre2-dev \
     libunistring-dev libjansson-dev libyaml-dev libexpat1-dev libsqlite3-dev \
-    libmicrohttpd-dev ocl-icd-opencl-dev pocl-opencl-icd "$@"
+    libmicrohttpd-dev libcurl4-gnutls-dev ocl-icd-opencl-dev pocl-opencl-icd "$@"
 }
 
 install_test_packages() {

@@ -30,7 +30,9 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   GKG_TRY(gkg_question_open(question, GKG_OPEN_HISTORY, error));
   GkgChanges changes = {0};
   GkgStatus status =
-      gkg_stored_changes(question->store, since, &changes, error);
+      !question->store
+          ? GKG_OK
+          : gkg_stored_changes(question->store, since, &changes, error);
   if (status == GKG_OK) {
     status = show(question, &changes, limit, error);
   }

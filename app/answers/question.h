@@ -39,13 +39,13 @@ typedef enum {
 struct GkgQuestion {
   const GkgAnswer *answer;
   GkgGivens parameters; ///< The last of a name counts.
-  GkgJob *job;              ///< NULL if none is described.
+  GkgJob *job;          ///< NULL if none is described.
   int64_t now;
   bool bare;
   GkgOutput out;
   GkgOutput notes, afterword; ///< What goes before the output, and after it.
   GkgGraph *graph;
-  const GkgStored *store;
+  const GkgStored *store; ///< NULL on a server that has none.
   /// Sets `graph` or `store`. NULL if both are set already.
   GkgStatus (*open)(GkgQuestion *question, GkgOpening what, GkgError *error);
   /// Notes what the asker's own files say to no effect. May be NULL.

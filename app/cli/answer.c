@@ -85,7 +85,8 @@ GkgStatus gkg_call_answer(GkgCall *call, const GkgAsking *asking,
                           .context = &local};
   GkgStatus status = fill(call, asking, &question, error);
   if (status == GKG_OK) {
-    status = asking->answer->run(&question, error);
+    status = call->server ? gkg_remote_answer(call, &question, error)
+                          : asking->answer->run(&question, error);
   }
   call->exit_code = question.exit_code;
   call->blocks_reported |= question.blocks_shown;

@@ -4,6 +4,7 @@
 
 #include "answers/question.h"
 #include "cli/job.h"
+#include "cli/remote.h"
 #include "cli/sources.h"
 
 enum { GKG_MOST_OPERAND_PARAMETERS = 3 };

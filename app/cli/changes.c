@@ -21,6 +21,6 @@ const GkgCommand gkg_changes_command = {
     .details = "A change has the time of the report that showed it.",
     .examples = "gpukg changes --since 24h\n"
                 "gpukg changes --store fleet.db --since 2026-03-01 --json\n",
-    .groups = {&options, &gkg_store_options},
+    .groups = {&options, &gkg_store_options, &gkg_server_wait_options},
     .run = run,
 };

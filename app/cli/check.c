@@ -57,6 +57,6 @@ const GkgCommand gkg_check_command = {
                 "gpukg check --gpus 8 --memory 70GiB --data gpu07.xml\n"
                 "gpukg check job.yaml --data fleet.ttl --rules site.ttl\n",
     .groups = {&gkg_job_options, &options, &gkg_source_options,
-               &gkg_limit_options},
+               &gkg_limit_options, &gkg_server_options},
     .run = run,
 };

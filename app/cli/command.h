@@ -50,8 +50,9 @@ struct GkgCall {
   const GkgCommand *command;
   GKG_VECTOR(GkgArgument) arguments; ///< The options, in the order given.
   GKG_VECTOR(const char *) operands;
-  int64_t now;     ///< Seconds since 1970.
-  GkgGraph *graph; ///< Once a function of "cli/sources.h" has opened it.
+  const char *server; ///< The URL of the one to ask, or NULL.
+  int64_t now;        ///< Seconds since 1970.
+  GkgGraph *graph;    ///< Once a function of "cli/sources.h" has opened it.
   /// Set once blocked statements have been shown, or by a command that shows
   /// them itself.
   bool blocks_reported;

@@ -43,7 +43,7 @@ const GkgCommand *const gkg_commands[] = {
 // Names that are reserved, so that they are refused and not taken for typos.
 static const char *const reserved_commands[] = {"allocate", "ask",   "release",
                                                 "run",      "watch", NULL};
-static const char *const reserved_options[] = {"bench", "server", NULL};
+static const char *const reserved_options[] = {"bench", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {
   while (*list && strcmp(*list, name) != 0) {

@@ -17,6 +17,7 @@ const GkgCommand gkg_devices_command = {
     .details = "What no source reports is shown as ?, and as null in JSON.",
     .examples = "gpukg devices\n"
                 "gpukg devices --data gpu07.xml --data gpu08.xml --json\n",
-    .groups = {&options, &gkg_source_options, &gkg_limit_options},
+    .groups = {&options, &gkg_source_options, &gkg_limit_options,
+               &gkg_server_options},
     .run = run,
 };

@@ -22,6 +22,7 @@ const GkgCommand gkg_doctor_command = {
                "--as-of.",
     .examples = "gpukg doctor\n"
                 "gpukg doctor --data gpu07.xml --as-of 2026-03-02T12:00:00Z\n",
-    .groups = {&options, &gkg_source_options, &gkg_limit_options},
+    .groups = {&options, &gkg_source_options, &gkg_limit_options,
+               &gkg_server_options},
     .run = run,
 };

@@ -29,6 +29,6 @@ const GkgCommand gkg_explain_command = {
                 "--allow-cpu\n"
                 "gpukg explain '?device a gpu:ActiveDevice' --data gpu07.xml\n",
     .groups = {&options, &gkg_job_options, &gkg_source_options,
-               &gkg_bare_options, &gkg_limit_options},
+               &gkg_bare_options, &gkg_limit_options, &gkg_server_options},
     .run = run,
 };

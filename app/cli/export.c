@@ -26,6 +26,6 @@ const GkgCommand gkg_export_command = {
     .examples = "gpukg export --data gpu07.xml --no-ontology > gpu07.ttl\n"
                 "gpukg export --derived --no-ontology --format dot\n",
     .groups = {&options, &gkg_job_options, &gkg_source_options,
-               &gkg_bare_options, &gkg_limit_options},
+               &gkg_bare_options, &gkg_limit_options, &gkg_server_options},
     .run = run,
 };

@@ -82,6 +82,6 @@ const GkgCommand gkg_import_command = {
                "name.",
     .examples = "gpukg import reports/*.xml --store fleet.db\n"
                 "ssh gpu07 nvidia-smi -q -x | gpukg import --host gpu07 -\n",
-    .groups = {&options, &gkg_store_options},
+    .groups = {&options, &gkg_store_options, &gkg_server_wait_options},
     .run = run,
 };

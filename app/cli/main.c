@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/remote.h"
 #include "cli/sources.h"
 
 #include <gkg/gpukg.h>
@@ -24,18 +25,6 @@ static bool asks_for_help(int count, char **words) {
   return false;
 }
 
-/// Whoever sets this expects facts that this version would leave out.
-static GkgStatus refuse_environment(GkgError *error) {
-  const char *server = getenv("GPUKG_SERVER");
-  if (!server || !server[0]) {
-    return GKG_OK;
-  }
-  gkg_error_set(error, GKG_BAD_INPUT,
-                "GPUKG_SERVER is set, but servers are not in this version");
-  gkg_error_help(error, "unset it, and give the facts with --data or --store");
-  return GKG_BAD_INPUT;
-}
-
 static GkgStatus flush_results(GkgError *error) {
   // After an earlier failure there may be nothing left to write, and no cause.
   errno = 0;
@@ -49,7 +38,7 @@ static GkgStatus flush_results(GkgError *error) {
 static GkgStatus run_command(GkgCall *call, int count, char **words,
                              GkgError *error) {
   GKG_TRY(gkg_call_parse(call, count, words, error));
-  GKG_TRY(refuse_environment(error));
+  GKG_TRY(gkg_call_find_server(call, error));
   GKG_TRY(call->command->run(call, error));
   GKG_TRY(flush_results(error));
   return gkg_call_report_blocks(call, error);

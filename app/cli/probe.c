@@ -16,8 +16,9 @@ static const GkgPrefix prefixes[] = {
 static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
                              GkgError *error) {
   GkgCallStore store;
-  GKG_TRY(
-      gkg_call_refuse(call, "format", "with --store or GPUKG_STORE", error));
+  GKG_TRY(gkg_call_refuse(
+      call, "format",
+      call->server ? "with a server" : "with --store or GPUKG_STORE", error));
   GKG_TRY(gkg_call_store(call, &store, error));
   GkgIntake intake = {.note = gkg_note_write};
   GkgStatus status = gkg_intake_probe(&intake, probe, error);
@@ -73,6 +74,6 @@ const GkgCommand gkg_probe_command = {
     .examples = "gpukg probe > gpu07.ttl\n"
                 "gpukg probe --store fleet.db\n"
                 "ssh gpu07 gpukg probe | gpukg check --data - --memory 24GiB\n",
-    .groups = {&options},
+    .groups = {&options, &gkg_server_wait_options},
     .run = run,
 };

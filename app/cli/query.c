@@ -131,6 +131,6 @@ const GkgCommand gkg_query_command = {
         "--data gpu07.xml\n"
         "gpukg query --bare --query q.rq --data data.nt --results csv\n",
     .groups = {&options, &gkg_job_options, &gkg_source_options,
-               &gkg_bare_options, &gkg_limit_options},
+               &gkg_bare_options, &gkg_limit_options, &gkg_server_options},
     .run = run,
 };

@@ -16,6 +16,6 @@ const GkgCommand gkg_reason_command = {
         "gpukg reason --data gpu07.xml\n"
         "gpukg reason --bare --data data.nt --rules rules.ttl --count\n",
     .groups = {&options, &gkg_source_options, &gkg_bare_options,
-               &gkg_limit_options},
+               &gkg_limit_options, &gkg_server_options},
     .run = run,
 };

@@ -50,7 +50,8 @@ static const char *variable(const char *name) {
 }
 
 const char *gkg_call_store_path(const GkgCall *call) {
-  const char *path = gkg_call_value(call, "store");
+  const char *path =
+      call->server ? call->server : gkg_call_value(call, "store");
   return path || gkg_call_has(call, "bare") ? path : variable("GPUKG_STORE");
 }
 
@@ -71,6 +72,7 @@ GkgStatus gkg_call_store(const GkgCall *call, GkgCallStore *store,
                            {.note = show_note, .context = store},
                            show_progress,
                            store},
+                          .remote = call->server ? call : NULL,
                           .given = path != NULL,
                           .on_terminal = isatty(STDERR_FILENO),
                           .next_showing = seconds_now() + 0.3};
@@ -104,7 +106,10 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
   }
   uint64_t changes = 0;
   GkgStatus status =
-      gkg_stored_import(&store->stored, reports, results, &changes, error);
+      store->remote
+          ? gkg_remote_import(store->remote, reports, results, &changes, error)
+          : gkg_stored_import(&store->stored, reports, results, &changes,
+                              error);
   gkg_call_store_settle(store);
   if (status == GKG_OK) {
     status =

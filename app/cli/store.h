@@ -3,7 +3,7 @@
 #define GKG_CLI_STORE_H
 
 #include "actions/stored.h"
-#include "cli/command.h"
+#include "cli/remote.h"
 
 #include <limits.h>
 
@@ -12,14 +12,15 @@ extern const GkgOptionGroup gkg_store_options;
 
 typedef struct {
   GkgStored stored;
-  bool given; ///< Otherwise it is the default one.
+  const GkgCall *remote; ///< Unless NULL, its server has the store.
+  bool given;            ///< Otherwise it is the default one.
   char path[PATH_MAX];
   /// The line of progress on a terminal.
   bool on_terminal, showing;
   double next_showing;
 } GkgCallStore;
 
-/// The value of --store or GPUKG_STORE, or NULL.
+/// The server's URL, or the value of --store or GPUKG_STORE, or NULL.
 const char *gkg_call_store_path(const GkgCall *call);
 
 /// Fills `store`, which must then stay where it is.

@@ -10,6 +10,12 @@
 
 enum { LINE_WIDTH = 80, ESCAPE_WIDTH = sizeof "\\x00" - 1 };
 
+static const char *const codes[] = {
+    [GKG_STYLE_STRONG] = "1",  [GKG_STYLE_FAINT] = "2",
+    [GKG_STYLE_GOOD] = "1;32", [GKG_STYLE_WARNING] = "1;33",
+    [GKG_STYLE_BAD] = "1;31",
+};
+
 GkgOutput gkg_output_for(FILE *stream) {
   const char *no_colour = getenv("NO_COLOR");
   const char *terminal = getenv("TERM");
@@ -20,11 +26,6 @@ GkgOutput gkg_output_for(FILE *stream) {
 
 static void write_styled(GkgOutput out, GkgStyle style, const char *format,
                          va_list arguments) {
-  static const char *const codes[] = {
-      [GKG_STYLE_STRONG] = "1",  [GKG_STYLE_FAINT] = "2",
-      [GKG_STYLE_GOOD] = "1;32", [GKG_STYLE_WARNING] = "1;33",
-      [GKG_STYLE_BAD] = "1;31",
-  };
   char *text = NULL;
   if (vasprintf(&text, format, arguments) < 0) {
     fputs("(out of memory)", out.stream);
@@ -58,6 +59,45 @@ void gkg_output_line(GkgOutput out, GkgStyle style, const char *format, ...) {
 
 void gkg_output_newline(GkgOutput out) {
   fputc('\n', out.stream);
+}
+
+/// The length of the sequence at `text` that starts or ends a style, or 0.
+static size_t style_length(const char *text, size_t length) {
+  for (size_t i = 0; *text == '\033' && i < GKG_COUNT(codes); ++i) {
+    char sequence[16];
+    const size_t size = (size_t)snprintf(sequence, sizeof sequence, "\033[%sm",
+                                         codes[i] ? codes[i] : "0");
+    if (size <= length && memcmp(text, sequence, size) == 0) {
+      return size;
+    }
+  }
+  return 0;
+}
+
+/// Writes the style or character at `text`, and gives its length.
+static size_t relay_one(GkgOutput out, const char *text, size_t length) {
+  const size_t style = style_length(text, length);
+  if (style) {
+    fwrite(text, 1, out.colour ? style : 0, out.stream);
+    return style;
+  }
+  char character[8] = "";
+  uint32_t code_point = 0;
+  const size_t size = gkg_utf8_decode(text, length, &code_point);
+  memcpy(character, text, size ? size : 1);
+  if (*text == '\n' || *text == '\t' ||
+      (*text == '\r' && length > 1 && text[1] == '\n')) {
+    fputc(*text, out.stream);
+  } else {
+    gkg_text_write_safe(out.stream, *text ? character : "\\x00");
+  }
+  return size ? size : 1;
+}
+
+void gkg_output_relay(GkgOutput out, const char *text, size_t length) {
+  for (size_t at = 0; at < length;) {
+    at += relay_one(out, text + at, length - at);
+  }
 }
 
 static size_t measure(const char *text, size_t length) {

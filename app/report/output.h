@@ -38,6 +38,10 @@ void gkg_output_newline(GkgOutput out);
 /// at spaces to stay within 80 columns, and then ends the line.
 void gkg_output_wrapped(GkgOutput out, size_t indent, const char *text);
 
+/// Writes lines that another gpukg made. Its styles stay if `out` has colour,
+/// and all other control characters but tabs and line ends are escaped.
+void gkg_output_relay(GkgOutput out, const char *text, size_t length);
+
 /// The columns that `text` takes on a terminal once it is escaped.
 size_t gkg_output_width(const char *text);
 

@@ -1,9 +1,11 @@
 #include "server/import.h"
 
 #include "actions/path.h"
+#include "answers/bundle.h"
 #include "base/ascii.h"
 #include "report/changes.h"
 #include "report/json.h"
+#include "server/commands.h"
 #include "server/state.h"
 
 typedef struct {
@@ -103,15 +105,8 @@ static GkgStatus list_files(Upload *upload, GkgError *error) {
   return status;
 }
 
-static GkgStatus read_upload(Upload *upload, GkgImport *import,
-                             GkgError *error) {
+static GkgStatus read_files(Upload *upload, GkgError *error) {
   GkgRequest *request = &upload->task->request;
-  if (!request->store) {
-    request->status = 409;
-    gkg_error_set(error, GKG_BAD_INPUT, "this server has no store");
-    gkg_error_help(error, "start it with --store PATH");
-    return GKG_BAD_INPUT;
-  }
   GKG_TRY(gkg_text_same(request->body_type, GKG_TYPE_FILES)
               ? list_files(upload, error)
               : list_body(upload, error));
@@ -131,6 +126,23 @@ static GkgStatus read_upload(Upload *upload, GkgImport *import,
   for (size_t i = 0; i < reports->count; ++i) {
     reports->items[i].file_time = file_time(upload, reports->items[i].file);
   }
+  return GKG_OK;
+}
+
+static GkgStatus read_upload(Upload *upload, GkgImport *import,
+                             GkgError *error) {
+  GkgRequest *request = &upload->task->request;
+  if (!request->store) {
+    request->status = 409;
+    gkg_error_set(error, GKG_BAD_INPUT, "this server has no store");
+    gkg_error_help(error, "start it with --store PATH");
+    return GKG_BAD_INPUT;
+  }
+  GkgReports *reports = &upload->intake.reports;
+  GKG_TRY(gkg_text_same(request->body_type, GKG_BUNDLE_TYPE)
+              ? gkg_bundle_read(request->body.data, request->body.length,
+                                reports, error)
+              : read_files(upload, error));
   *import = (GkgImport){
       request->store, reports,
       GKG_NEW(&request->arena, GkgImportResult, reports->count + 1)};
@@ -141,6 +153,12 @@ static GkgStatus write_answer(GkgRequest *request, const GkgImport *import,
                               GkgError *error) {
   if (gkg_request_wants(request, GKG_TYPE_JSON)) {
     return gkg_import_write_json(import, request->out, error);
+  }
+  if (gkg_request_wants(request, GKG_TRANSCRIPT_TYPE)) {
+    GKG_TRY(gkg_receipt_write(import->results, import->reports->count,
+                              import->changes, request->out, error));
+    return gkg_request_end_transcript(
+        request, (GkgTranscript){.notes = "", .afterword = ""}, error);
   }
   const GkgOutput out = {request->out};
   GKG_TRY(gkg_import_write_text(import->reports, import->results, out, error));
@@ -230,8 +248,8 @@ const GkgRoute gkg_import_route = {
             {"name", "The file name to go by. RDF replaces that of the same "
                      "name (default: the host's)"},
             {NULL}},
-    .consumes = GKG_TYPES(GKG_TYPE_FILES, "*/*"),
-    .produces = GKG_TYPES(GKG_TYPE_JSON, GKG_TYPE_TEXT),
+    .consumes = GKG_TYPES(GKG_TYPE_FILES, GKG_BUNDLE_TYPE, "*/*"),
+    .produces = GKG_COMMAND_TYPES,
     .example = "{\"files\": [{\"name\": \"gpu07.csv\", \"host\": \"gpu07\", "
                "\"modified\": 1772357400, \"text\": \"index, name, "
                "memory.total [MiB]\\n0, NVIDIA L40S, 46068 MiB\\n\"}]}",

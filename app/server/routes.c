@@ -6,11 +6,36 @@ extern const GkgRoute gkg_metrics_route;
 extern const GkgRoute gkg_openapi_route;
 extern const GkgRoute gkg_sparql_get_route;
 extern const GkgRoute gkg_sparql_post_route;
+extern const GkgRoute gkg_changes_get_route, gkg_changes_post_route;
+extern const GkgRoute gkg_devices_get_route, gkg_devices_post_route;
+extern const GkgRoute gkg_doctor_get_route, gkg_doctor_post_route;
+extern const GkgRoute gkg_explain_get_route, gkg_explain_post_route;
+extern const GkgRoute gkg_export_get_route, gkg_export_post_route;
+extern const GkgRoute gkg_query_get_route, gkg_query_post_route;
+extern const GkgRoute gkg_reason_get_route, gkg_reason_post_route;
+extern const GkgRoute gkg_check_route, gkg_options_route, gkg_queries_route;
 
 // clang-format off
 const GkgRoute *const gkg_routes[] = {
     &gkg_sparql_get_route,
     &gkg_sparql_post_route,
+    &gkg_check_route,
+    &gkg_devices_get_route,
+    &gkg_devices_post_route,
+    &gkg_changes_get_route,
+    &gkg_changes_post_route,
+    &gkg_doctor_get_route,
+    &gkg_doctor_post_route,
+    &gkg_explain_get_route,
+    &gkg_explain_post_route,
+    &gkg_export_get_route,
+    &gkg_export_post_route,
+    &gkg_reason_get_route,
+    &gkg_reason_post_route,
+    &gkg_query_get_route,
+    &gkg_query_post_route,
+    &gkg_queries_route,
+    &gkg_options_route,
     &gkg_import_route,
     &gkg_metrics_route,
     &gkg_health_route,

@@ -149,8 +149,8 @@ def receive(connection, status=200):
 
 
 class ServedTest(CliTest):
-    def serve(self, *arguments, **options):
-        """Start a Server in `self.folder`. It stops with the test."""
-        server = Server(self.folder, *arguments, **options)
+    def serve(self, *arguments, folder=None, **options):
+        """Start a Server, by default in `self.folder`. It stops with the test."""
+        server = Server(folder or self.folder, *arguments, **options)
         self.addCleanup(server.stop)
         return server

@@ -81,9 +81,7 @@ class UsageTest(CliTest):
 
     def test_what_this_version_lacks_is_named(self):
         saying = "not in this version"
-        self.refused("devices", "--server", "fleet", saying=saying)
         self.refused("probe", "--bench", saying=saying)
-        self.refused(*ASK, env={"GPUKG_SERVER": "x"}, saying=["GPUKG_SERVER", saying])
         self.gpukg(*ASK, env={"GPUKG_SERVER": "", "GPUKG_STORE": ""})
 
     def test_values_are_checked(self):

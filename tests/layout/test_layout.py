@@ -21,7 +21,8 @@ LIBRARIES = {
     "librdf": "redland", "redland": "redland", "pcre2": "libpcre2-8",
     "unicase": "UNISTRING", "unictype": "UNISTRING", "unistr": "UNISTRING",
     "uniwidth": "UNISTRING", "uninorm": "UNISTRING", "jansson": "jansson",
-    "yaml": "yaml-0.1", "expat": "expat", "CL/": "OpenCL", "sqlite3": "sqlite3",
+    "yaml": "yaml-0.1", "expat": "expat", "curl/": "libcurl",
+    "CL/": "OpenCL", "sqlite3": "sqlite3",
     "microhttpd": "libmicrohttpd",
 }
 

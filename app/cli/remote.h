@@ -1,0 +1,29 @@
+// --server: a command's work, done by a running `gpukg serve`.
+#ifndef GKG_CLI_REMOTE_H
+#define GKG_CLI_REMOTE_H
+
+#include "answers/question.h"
+#include "cli/command.h"
+
+/// --server, --token-file and --ca-file, for a command with gkg_limit_options.
+extern const GkgOptionGroup gkg_server_options;
+
+/// Those and --timeout, for any other command.
+extern const GkgOptionGroup gkg_server_wait_options;
+
+/// Sets `call->server` if one is to be asked, and refuses what cannot go with
+/// that. main() calls this before a command.
+GKG_NODISCARD GkgStatus gkg_call_find_server(GkgCall *call, GkgError *error);
+
+/// Has the server answer, and prints all that it printed.
+GKG_NODISCARD GkgStatus gkg_remote_answer(const GkgCall *call,
+                                          GkgQuestion *question,
+                                          GkgError *error);
+
+/// As gkg_stored_import, into the server's store. It prints the notes.
+GKG_NODISCARD GkgStatus gkg_remote_import(const GkgCall *call,
+                                          const GkgReports *reports,
+                                          GkgImportResult *results,
+                                          uint64_t *changes, GkgError *error);
+
+#endif
