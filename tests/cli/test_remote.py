@@ -42,7 +42,7 @@ class EqualityTest(ServedTest):
         self.write("gpu1.xml", report(1))
         self.write("later/gpu1.xml", report(1, MARCH + 60, driver="570.86.15"))
         self.turtle("site.ttl", "gpu:GPUCore owl:equivalentClass gpu:CPUCore .")
-        self.gpukg("import", EXAMPLES / "fleet.ttl", "site.ttl", "gpu1.xml",
+        self.gpukg("import", EXAMPLES / "fleet.ttl", "site.ttl", "--host", "gpu1", "gpu1.xml",
                    "later/gpu1.xml", "--store", "served/fleet.db")
         self.server = self.serve("--store", "fleet.db", folder=self.folder / "served")
 
