@@ -1,5 +1,7 @@
 #include "actions/devices.h"
 
+#include "actions/leases.h"
+
 int gkg_compare_names(const char *left, const char *right) {
   return left && right && left != right ? strverscmp(left, right)
                                         : !left - !right;
@@ -67,6 +69,25 @@ static GkgDevice read_device(GkgLookup *lookup, GkgTerm term) {
   };
 }
 
+static int compare_texts(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static GkgTexts read_holders(GkgLookup *lookup, GkgTerm device) {
+  const GkgTermList all =
+      gkg_lookup_subjects(lookup, GPU("allocatedDevice"), device);
+  GkgTexts holders = {
+      all.count ? gkg_lookup_array(lookup, all.count, sizeof(char *)) : NULL};
+  if (holders.items) {
+    for (size_t i = 0; i < all.count; ++i) {
+      holders.items[holders.count++] =
+          gkg_lease_id(gkg_lookup_name(lookup, all.items[i]));
+    }
+    qsort(holders.items, holders.count, sizeof(char *), compare_texts);
+  }
+  return holders;
+}
+
 static void read_state(GkgLookup *lookup, GkgDevice *device) {
   const GkgTerm term = device->term;
   device->target = gkg_lookup_sole_text(lookup, term, GPU("compileTarget"));
@@ -76,6 +97,7 @@ static void read_state(GkgLookup *lookup, GkgDevice *device) {
   device->utilisation_percent =
       gkg_lookup_amount(lookup, term, GPU("utilisation"), 0);
   device->faults = gkg_lookup_wordings(lookup, term, GPU("fault"));
+  device->holders = read_holders(lookup, term);
 }
 
 static uint64_t position(const GkgDevice *device) {

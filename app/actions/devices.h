@@ -21,6 +21,7 @@ typedef struct {
   GkgAmount low_bytes, high_bytes; ///< What a label implies, with no total.
   GkgAmount utilisation_percent;
   GkgTexts faults;
+  GkgTexts holders; ///< Its allocations: a lease by its id, others by IRI.
 } GkgDevice;
 
 typedef struct {

@@ -24,6 +24,13 @@ enum {
   GKG_LEASE_RENEWAL_SECONDS = 600,
 };
 
+/// The id in a lease's IRI. Any other text, and NULL, comes back as it is.
+static inline const char *gkg_lease_id(const char *name) {
+  const size_t length = strlen(GKG_LEASE_IRI);
+  return name && strncmp(name, GKG_LEASE_IRI, length) == 0 ? name + length
+                                                           : name;
+}
+
 typedef struct {
   bool shared;  ///< Reserve the job's memory, and not whole devices.
   int64_t ttl;  ///< In seconds; 0 for no limit.

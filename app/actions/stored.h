@@ -37,10 +37,16 @@ typedef struct {
   GkgArena arena;
 } GkgChanges;
 
-/// Fills `changes`, which starts as {0}, from `since` on.
+/// Fills `changes`, which starts as {0}, from `since` on. It includes the
+/// lapses of leases that no writer has recorded yet.
 GKG_NODISCARD GkgStatus gkg_stored_changes(const GkgStored *store,
                                            int64_t since, GkgChanges *changes,
                                            GkgError *error);
+
+/// Appends to `changes`, which may be NULL, what was recorded after the change
+/// `*seen`, and moves that on to the last.
+GKG_NODISCARD GkgStatus gkg_stored_follow(const GkgStored *store, int64_t *seen,
+                                          GkgChanges *changes, GkgError *error);
 
 void gkg_changes_free(GkgChanges *changes);
 
@@ -85,8 +91,8 @@ GKG_NODISCARD GkgStatus gkg_stored_retire(const GkgStored *store,
                                           const GkgRetirement *what,
                                           uint64_t *changes, GkgError *error);
 
-/// Removes the changes before `before`. A `limit` above 0 becomes the number
-/// that the store keeps from now on.
+/// Removes the changes, and the ended leases, before `before`. A `limit` above
+/// 0 becomes the number of changes that the store keeps from now on.
 GKG_NODISCARD GkgStatus gkg_stored_prune(const GkgStored *store, int64_t before,
                                          int64_t limit, uint64_t *removed,
                                          GkgError *error);

@@ -1,6 +1,7 @@
 #include "actions/stored_cache.h"
 
 #include "base/hash.h"
+#include "graph/handle.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -10,6 +11,7 @@
 
 typedef struct {
   uint64_t length, checksum; ///< Of the list of sources, which follows.
+  uint64_t first_terms;
 } Header;
 
 static bool name_file(char path[PATH_MAX], const char *store,
@@ -30,7 +32,8 @@ static bool is_trusted(int file, const char *store, struct stat *about) {
           about->st_uid == 0);
 }
 
-static bool read_sources(int file, const char *store, GkgBuffer *sources) {
+static bool read_sources(int file, const char *store, GkgBuffer *sources,
+                         uint64_t *first_terms) {
   struct stat about;
   Header header;
   if (!is_trusted(file, store, &about) ||
@@ -41,15 +44,17 @@ static bool read_sources(int file, const char *store, GkgBuffer *sources) {
     return false;
   }
   sources->length = header.length;
+  *first_terms = header.first_terms;
   return checksum_of(sources) == header.checksum;
 }
 
-int gkg_cache_open(const char *store, GkgBuffer *sources) {
+int gkg_cache_open(const char *store, GkgBuffer *sources,
+                   uint64_t *first_terms) {
   char path[PATH_MAX];
   const int file = name_file(path, store, "-cache")
                        ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                        : -1;
-  if (file >= 0 && !read_sources(file, store, sources)) {
+  if (file >= 0 && !read_sources(file, store, sources, first_terms)) {
     gkg_buffer_free(sources);
     close(file);
     return -1;
@@ -67,8 +72,8 @@ static bool claim(int file, const char *draft) {
 }
 
 static bool fill(FILE *stream, const char *store, const GkgBuffer *sources,
-                 GkgGraph *graph) {
-  const Header header = {sources->length, checksum_of(sources)};
+                 GkgGraph *graph, uint64_t first_terms) {
+  const Header header = {sources->length, checksum_of(sources), first_terms};
   const int file = fileno(stream);
   struct stat about;
   GkgError ignored;
@@ -85,16 +90,25 @@ static bool fill(FILE *stream, const char *store, const GkgBuffer *sources,
 }
 
 void gkg_cache_write(const char *store, const GkgBuffer *sources,
-                     GkgGraph *graph) {
+                     GkgGraph *graph, uint64_t first_terms) {
   char path[PATH_MAX];
   char draft[PATH_MAX];
+  const uint64_t terms = graph->engine.terms->data.count;
+  if (first_terms && terms > first_terms + first_terms / 4) {
+    if (name_file(path, store, "-cache")) {
+      unlink(path);
+    }
+    return;
+  }
   const int file =
       name_file(path, store, "-cache") && name_file(draft, path, ".new")
           ? open(draft, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600)
           : -1;
   FILE *stream = file >= 0 && claim(file, draft) ? fdopen(file, "w") : NULL;
   if (stream) {
-    if (!fill(stream, store, sources, graph) || rename(draft, path) != 0) {
+    if (!fill(stream, store, sources, graph,
+              first_terms ? first_terms : terms) ||
+        rename(draft, path) != 0) {
       unlink(draft);
     }
     fclose(stream);

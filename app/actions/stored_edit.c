@@ -71,17 +71,18 @@ static GkgStatus file_uuids(GkgEdit *edit, const GkgHostReport *report,
   return GKG_OK;
 }
 
-static GkgStatus write_report(GkgEdit *edit, const GkgHostReport *report,
-                              GkgError *error) {
+GkgStatus gkg_stored_write_report(GkgDatabase *database,
+                                  const GkgHostReport *report,
+                                  GkgError *error) {
   GkgBuffer bytes = {0};
   GkgStatus status = gkg_report_encode(report, &bytes, error);
   if (status == GKG_OK) {
-    const GkgStoredSource source = {edit->host, report->iri, 0, bytes.data,
+    const GkgStoredSource source = {report->host, report->iri, 0, bytes.data,
                                     bytes.length};
-    status = gkg_database_put(edit->database, &source, error);
+    status = gkg_database_put(database, &source, error);
   }
   gkg_buffer_free(&bytes);
-  return status == GKG_OK ? file_uuids(edit, report, error) : status;
+  return status;
 }
 
 static GkgStatus add_to_trial(GkgEdit *edit, GkgError *error) {
@@ -100,7 +101,9 @@ static GkgStatus add_to_trial(GkgEdit *edit, GkgError *error) {
 static GkgStatus write_host(GkgEdit *edit, GkgError *error) {
   GKG_TRY(gkg_database_clear(edit->database, edit->host, error));
   for (size_t i = 0; i < edit->reports.count; ++i) {
-    GKG_TRY(write_report(edit, &edit->reports.items[i], error));
+    const GkgHostReport *report = &edit->reports.items[i];
+    GKG_TRY(gkg_stored_write_report(edit->database, report, error));
+    GKG_TRY(file_uuids(edit, report, error));
   }
   return edit->doubted ? add_to_trial(edit, error) : GKG_OK;
 }

@@ -57,6 +57,11 @@ GKG_NODISCARD GkgStatus gkg_stored_read_host(GkgDatabase *database,
                                              GkgReports *reports,
                                              GkgError *error);
 
+/// Adds or replaces the source of `report`, in the unit of its host.
+GKG_NODISCARD GkgStatus gkg_stored_write_report(GkgDatabase *database,
+                                                const GkgHostReport *report,
+                                                GkgError *error);
+
 /// Appends the report that `source` holds.
 GKG_NODISCARD GkgStatus gkg_stored_decode(const GkgStoredSource *source,
                                           GkgReports *reports, GkgError *error);

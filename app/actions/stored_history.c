@@ -1,4 +1,4 @@
-#include "actions/stored.h"
+#include "actions/lease_ledger.h"
 
 static GkgStatus keep_event(void *context, const GkgEvent *event,
                             GkgError *error) {
@@ -15,12 +15,48 @@ static GkgStatus keep_event(void *context, const GkgEvent *event,
   return GKG_PUSH(changes->events, error, copy);
 }
 
+typedef struct {
+  GkgChanges *changes;
+  int64_t since;
+} Foresight;
+
+static GkgStatus insert_event(void *context, const GkgEvent *event,
+                              GkgError *error) {
+  const Foresight *sight = context;
+  if (event->time < sight->since) {
+    return GKG_OK;
+  }
+  GKG_TRY(keep_event(sight->changes, event, error));
+  GkgEvent *events = sight->changes->events.items;
+  size_t place = sight->changes->events.count - 1;
+  const GkgEvent kept = events[place];
+  for (; place && events[place - 1].time > kept.time; --place) {
+    events[place] = events[place - 1];
+  }
+  events[place] = kept;
+  return GKG_OK;
+}
+
 GkgStatus gkg_stored_changes(const GkgStored *store, int64_t since,
                              GkgChanges *changes, GkgError *error) {
   GkgDatabase *database = NULL;
   GKG_TRY(gkg_database_open(&database, store->path, GKG_DATABASE_READ, error));
-  const GkgStatus status =
+  GkgStatus status =
       gkg_history_read(database, since, keep_event, changes, error);
+  if (status == GKG_OK) {
+    status = gkg_leases_foresee(database, store->now, insert_event,
+                                &(Foresight){changes, since}, error);
+  }
+  gkg_database_close(database);
+  return status;
+}
+
+GkgStatus gkg_stored_follow(const GkgStored *store, int64_t *seen,
+                            GkgChanges *changes, GkgError *error) {
+  GkgDatabase *database = NULL;
+  GKG_TRY(gkg_database_open(&database, store->path, GKG_DATABASE_READ, error));
+  const GkgStatus status = gkg_history_follow(
+      database, seen, changes ? keep_event : NULL, changes, error);
   gkg_database_close(database);
   return status;
 }
@@ -46,7 +82,10 @@ GkgStatus gkg_stored_prune(const GkgStored *store, int64_t before,
   *removed = 0;
   GKG_TRY(
       gkg_database_open(&database, store->path, GKG_DATABASE_CHANGE, error));
-  const GkgStatus status = prune(database, before, limit, removed, error);
+  GkgStatus status = gkg_leases_prune(database, store->now, before, error);
+  if (status == GKG_OK) {
+    status = prune(database, before, limit, removed, error);
+  }
   gkg_database_close(database);
   return status;
 }

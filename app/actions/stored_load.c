@@ -1,5 +1,6 @@
 // From the store to a graph: restores the cache, and reloads the hosts that
 // differ from it.
+#include "actions/leases.h"
 #include "actions/stored_cache.h"
 #include "actions/stored_edit.h"
 
@@ -70,6 +71,7 @@ typedef struct {
   GkgBuffer cached, current; ///< Lists of sources.
   GKG_VECTOR(Pending) pending;
   bool restored;
+  uint64_t first_terms; ///< As the cache gave it.
 } Loading;
 
 static GkgStatus hold_source(void *context, const GkgStoredSource *source,
@@ -143,9 +145,10 @@ static GkgStatus load_pending(Loading *loading, GkgError *error) {
 
 static GkgStatus start_graph(Loading *loading, GkgError *error) {
   const GkgGraphOptions *options = &loading->store->graph;
-  const int cache =
-      options->bare ? -1
-                    : gkg_cache_open(loading->store->path, &loading->cached);
+  const int cache = options->bare
+                        ? -1
+                        : gkg_cache_open(loading->store->path, &loading->cached,
+                                         &loading->first_terms);
   if (cache >= 0) {
     GkgError ignored;
     loading->graph = gkg_graph_new(options);
@@ -157,6 +160,7 @@ static GkgStatus start_graph(Loading *loading, GkgError *error) {
   if (loading->restored) {
     return GKG_OK;
   }
+  loading->first_terms = 0;
   gkg_buffer_free(&loading->cached);
   gkg_graph_free(loading->graph);
   loading->graph = gkg_graph_new(options);
@@ -190,9 +194,10 @@ static GkgStatus load(Loading *loading, int64_t as_of, GkgError *error) {
   // catching up, with imports or with time, has cost more than that.
   if (!loading->restored ||
       (as_of == store->now && clock() - fetched > started - start)) {
-    gkg_cache_write(store->path, &loading->current, loading->graph);
+    gkg_cache_write(store->path, &loading->current, loading->graph,
+                    loading->first_terms);
   }
-  return GKG_OK;
+  return gkg_leases_observe(loading->graph, as_of, error);
 }
 
 GkgStatus gkg_stored_load(const GkgStored *store, int64_t as_of,

@@ -1,4 +1,4 @@
-#include "actions/stored_edit.h"
+#include "actions/lease_ledger.h"
 #include "base/ascii.h"
 #include "common/emit.h"
 #include "common/identity.h"
@@ -142,7 +142,7 @@ static GkgStatus retire_device(GkgEdit *edit, const char *key,
   for (size_t i = 0; i < edit->reports.count; ++i) {
     GKG_TRY(remove_card(&edit->reports.items[i], &card, error));
   }
-  return GKG_OK;
+  return gkg_leases_revoke(edit, edit->host, card.iri, error);
 }
 
 static GkgStatus retire_format(GkgEdit *edit, const char *format,
@@ -183,6 +183,7 @@ static GkgStatus retire_host(GkgEdit *edit, const GkgRetirement *what,
     GKG_TRY(retire_format(edit, what->format, error));
   } else {
     gkg_reports_free(&edit->reports);
+    GKG_TRY(gkg_leases_revoke(edit, edit->host, NULL, error));
   }
   const GkgHostReport head = {edit->host, "retire", .file = "gpukg retire",
                               .timed = true, .time = edit->store->now};

@@ -3,6 +3,8 @@
 #include "common/nearest.h"
 #include "jobs/options.h"
 
+extern const GkgCommand gkg_allocate_command;
+extern const GkgCommand gkg_allocations_command;
 extern const GkgCommand gkg_backup_command;
 extern const GkgCommand gkg_changes_command;
 extern const GkgCommand gkg_check_command;
@@ -15,9 +17,11 @@ extern const GkgCommand gkg_probe_command;
 extern const GkgCommand gkg_prune_command;
 extern const GkgCommand gkg_query_command;
 extern const GkgCommand gkg_reason_command;
+extern const GkgCommand gkg_release_command;
 extern const GkgCommand gkg_restore_command;
 extern const GkgCommand gkg_retire_command;
 extern const GkgCommand gkg_serve_command;
+extern const GkgCommand gkg_watch_command;
 
 // clang-format off
 const GkgCommand *const gkg_commands[] = {
@@ -26,6 +30,10 @@ const GkgCommand *const gkg_commands[] = {
     &gkg_probe_command,
     &gkg_import_command,
     &gkg_changes_command,
+    &gkg_allocate_command,
+    &gkg_release_command,
+    &gkg_allocations_command,
+    &gkg_watch_command,
     &gkg_explain_command,
     &gkg_doctor_command,
     &gkg_query_command,
@@ -41,8 +49,7 @@ const GkgCommand *const gkg_commands[] = {
 // clang-format on
 
 // Names that are reserved, so that they are refused and not taken for typos.
-static const char *const reserved_commands[] = {"allocate", "ask",   "release",
-                                                "run",      "watch", NULL};
+static const char *const reserved_commands[] = {"ask", "run", NULL};
 static const char *const reserved_options[] = {"bench", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {

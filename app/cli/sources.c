@@ -2,6 +2,7 @@
 
 #include "actions/reports.h"
 #include "answers/question.h"
+#include "cli/commands.h"
 #include "cli/store.h"
 #include "cli/values.h"
 #include "common/system.h"
@@ -105,6 +106,11 @@ static GkgStatus check_options(const GkgCall *call, GkgError *error) {
   if (gkg_call_has(call, "bare")) {
     GKG_TRY(gkg_call_refuse(call, "live", "with --bare", error));
     GKG_TRY(gkg_call_refuse(call, "as-of", "with --bare", error));
+  }
+  // A command without --data has a probe of its own, which these are for.
+  GkgOption data;
+  if (!gkg_command_option(call->command, "data", &data)) {
+    return GKG_OK;
   }
   if (!probes_machine(call)) {
     GKG_TRY(gkg_call_refuse(call, "probe-timeout",
@@ -235,17 +241,36 @@ static GkgStatus open_store(GkgCall *call, const GkgCallStore *store,
   return GKG_OK;
 }
 
+static GkgStatus copy_reports(const GkgReports *from, size_t start,
+                              GkgReports *to, GkgError *error) {
+  for (size_t r = start; r < from->count; ++r) {
+    const GkgHostReport *report = &from->items[r];
+    GKG_TRY(GKG_PUSH(*to, error, (GkgHostReport){0}));
+    GkgHostReport *copy = &to->items[to->count - 1];
+    GKG_TRY(gkg_report_start(copy, report, error));
+    for (size_t i = 0; i < report->claims.count; ++i) {
+      GKG_TRY(gkg_report_add(copy, &report->claims.items[i], error));
+    }
+  }
+  return GKG_OK;
+}
+
 /// `store` is NULL unless the graph holds one.
 static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
-                           GkgIntake *intake, GkgError *error) {
+                           const GkgProbing *probing, GkgIntake *intake,
+                           GkgError *error) {
   GkgProbeOptions probe;
   GKG_TRY(gkg_call_probe_options(call, &probe, error));
   if (store && !gkg_call_has(call, "as-of") && !gkg_call_has(call, "bare")) {
     intake->present = call->now;
   }
   GKG_TRY(read_files(call, intake, error));
-  if (probes_machine(call)) {
+  const size_t read = intake->reports.count;
+  if (probes_machine(call) && !probing->stored_already) {
     GKG_TRY(gkg_intake_probe(intake, &probe, error));
+  }
+  if (probing->seen) {
+    GKG_TRY(copy_reports(&intake->reports, read, probing->seen, error));
   }
   if (store) {
     GKG_TRY(gkg_stored_recall(store, &intake->reports, error));
@@ -254,13 +279,21 @@ static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
 }
 
 GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error) {
+  return gkg_call_open_probing(call, &(GkgProbing){0}, error);
+}
+
+GkgStatus gkg_call_open_probing(GkgCall *call, const GkgProbing *probing,
+                                GkgError *error) {
   GkgCallStore store;
-  const bool has_store = find_store(call, &store);
+  const bool has_store = find_store(call, &store) ||
+                         (probing->stored_already &&
+                          gkg_call_store(call, &store, error) == GKG_OK);
+  store.given &= !probing->makes_store;
   GKG_TRY(has_store ? open_store(call, &store, error)
                     : gkg_call_open_ontology(call, error));
   GkgIntake intake = gkg_intake_for(call->graph);
-  const GkgStatus status =
-      add_facts(call, has_store ? &store.stored : NULL, &intake, error);
+  const GkgStatus status = add_facts(call, has_store ? &store.stored : NULL,
+                                     probing, &intake, error);
   gkg_reports_free(&intake.reports);
   return status;
 }

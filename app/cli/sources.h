@@ -20,6 +20,18 @@ extern const GkgOptionGroup gkg_bare_options;
 /// the options name. The call owns it.
 GKG_NODISCARD GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error);
 
+typedef struct {
+  GkgReports *seen;    ///< Unless NULL, gets a copy of what a probe finds.
+  bool stored_already; ///< Read the store, even the default one, and do not
+                       ///< probe.
+  bool makes_store;    ///< So one that is absent or empty needs no hint.
+} GkgProbing;
+
+/// As gkg_call_open_graph, for commands that go on to write to the store.
+GKG_NODISCARD GkgStatus gkg_call_open_probing(GkgCall *call,
+                                              const GkgProbing *probing,
+                                              GkgError *error);
+
 /// As gkg_call_open_graph, but without facts.
 GKG_NODISCARD GkgStatus gkg_call_open_ontology(GkgCall *call, GkgError *error);
 

@@ -60,7 +60,7 @@ GkgStatus gkg_changes_write_text(const GkgChanges *changes, GkgOutput out,
   return status;
 }
 
-static json_t *event_json(const GkgEvent *event) {
+json_t *gkg_change_json(const GkgEvent *event) {
   static const struct {
     const char *key;
     GkgEventField field;
@@ -83,10 +83,28 @@ static json_t *event_json(const GkgEvent *event) {
   return object;
 }
 
+void gkg_change_write_line(const GkgEvent *event, GkgOutput out) {
+  char time[GKG_TIME_SIZE];
+  gkg_time_format(event->time, time);
+  const char *const parts[] = {
+      field(event, GKG_EVENT_UNIT), field(event, GKG_EVENT_KIND),
+      short_name(field(event, GKG_EVENT_SUBJECT)),
+      without(field(event, GKG_EVENT_PROPERTY), GKG_NS_RDF)};
+  const char *before = field(event, GKG_EVENT_BEFORE);
+  const char *after = field(event, GKG_EVENT_AFTER);
+  gkg_output_text(out, GKG_STYLE_FAINT, "%s", time);
+  for (size_t i = 0; i < GKG_COUNT(parts); ++i) {
+    gkg_output_text(out, GKG_STYLE_PLAIN, " %s",
+                    parts[i] && parts[i][0] ? parts[i] : "-");
+  }
+  gkg_output_line(out, GKG_STYLE_PLAIN, ": %s -> %s", before ? before : "-",
+                  after ? after : "-");
+}
+
 json_t *gkg_changes_json(const GkgChanges *changes) {
   json_t *list = json_array();
   for (size_t i = 0; i < changes->events.count; ++i) {
-    list = gkg_json_append(list, event_json(&changes->events.items[i]));
+    list = gkg_json_append(list, gkg_change_json(&changes->events.items[i]));
   }
   return gkg_json_set(json_object(), "changes", list);
 }

@@ -3,7 +3,11 @@
 #define GKG_REPORT_CHECK_H
 
 #include "actions/check.h"
+#include "report/json.h"
 #include "report/output.h"
+
+/// What gkg_report_write_json writes.
+json_t *gkg_report_json(const GkgReport *report, bool summary);
 
 /// `summary` leaves out the devices.
 GKG_NODISCARD GkgStatus gkg_report_write_text(const GkgReport *report,

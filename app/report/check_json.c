@@ -1,4 +1,4 @@
-#include "actions/check.h"
+#include "report/check.h"
 #include "report/check_model.h"
 #include "report/devices.h"
 
@@ -82,8 +82,7 @@ static json_t *maximum_json(GkgMaximum maximum) {
              : json_null();
 }
 
-GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
-                                FILE *stream, GkgError *error) {
+json_t *gkg_report_json(const GkgReport *report, bool summary) {
   json_t *placement = json_array();
   for (size_t i = 0; gkg_report_placement(report, i); ++i) {
     placement = gkg_json_append(placement,
@@ -119,5 +118,10 @@ GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
   root = gkg_json_set(root, "funnel", funnel_json(report));
   root = gkg_json_set(root, "max", maximum_json(report->maximum));
   root = gkg_json_set(root, "suggestions", gkg_json_texts(suggestions));
-  return gkg_json_write(root, stream, error);
+  return root;
+}
+
+GkgStatus gkg_report_write_json(const GkgReport *report, bool summary,
+                                FILE *stream, GkgError *error) {
+  return gkg_json_write(gkg_report_json(report, summary), stream, error);
 }

@@ -43,6 +43,7 @@ static json_t *details_json(const GkgDevice *device) {
       {"driver", gkg_json_text(device->driver)},
       {"health", gkg_json_text(device->health)},
       {"faults", gkg_json_texts(device->faults)},
+      {"allocations", gkg_json_texts(device->holders)},
       {"utilisation_percent", gkg_json_amount(device->utilisation_percent)},
       {"index", device->card ? json_null() : gkg_json_amount(device->index)},
       {"mig_parent", gkg_json_text(device->card)},
@@ -118,6 +119,11 @@ static void add_row(GkgTable *table, const GkgDevice *device) {
   gkg_buffer_add_text(&title, device->partitioned ? " (in MIG mode)" : "");
   if (device->scheduling && strcmp(device->scheduling, "free") != 0) {
     gkg_buffer_printf(&title, " (%s)", device->scheduling);
+  }
+  if (device->holders.count > 1) {
+    gkg_buffer_printf(&title, " (held by %zu)", device->holders.count);
+  } else if (device->holders.count) {
+    gkg_buffer_printf(&title, " (held by %s)", device->holders.items[0]);
   }
   table->failed |= title.failed;
   add_text(table, device->host);

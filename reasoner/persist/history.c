@@ -48,6 +48,25 @@ GkgStatus gkg_history_read(GkgDatabase *database, int64_t since,
                      &value, send_event, &scan, error);
 }
 
+GkgStatus gkg_history_follow(GkgDatabase *database, int64_t *seen,
+                             GkgEventSink sink, void *context,
+                             GkgError *error) {
+  int64_t last = 0;
+  GKG_TRY(gkg_sql_number(database, "SELECT IFNULL(MAX(id), 0) FROM history",
+                         &last, error));
+  Scan scan = {sink, context};
+  // Numbers start again in a history that was emptied.
+  const GkgSqlValue value = gkg_sql_integer(last < *seen ? 0 : *seen);
+  if (sink) {
+    GKG_TRY(gkg_sql_run(database,
+                        "SELECT time, unit, kind, subject, property, old, new,"
+                        " source, file FROM history WHERE id > ? ORDER BY id",
+                        &value, send_event, &scan, error));
+  }
+  *seen = last;
+  return GKG_OK;
+}
+
 static GkgStatus remove_events(GkgDatabase *database, const char *text,
                                int64_t number, uint64_t *removed,
                                GkgError *error) {

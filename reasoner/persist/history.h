@@ -33,6 +33,12 @@ GKG_NODISCARD GkgStatus gkg_history_read(GkgDatabase *database, int64_t since,
                                          GkgEventSink sink, void *context,
                                          GkgError *error);
 
+/// Sends the events added after the one numbered `*seen`, in the order added,
+/// and sets that to the number of the last. `sink` may be NULL.
+GKG_NODISCARD GkgStatus gkg_history_follow(GkgDatabase *database, int64_t *seen,
+                                           GkgEventSink sink, void *context,
+                                           GkgError *error);
+
 /// Removes the events before `time`, and adds their number to `*removed`.
 GKG_NODISCARD GkgStatus gkg_history_prune(GkgDatabase *database, int64_t time,
                                           uint64_t *removed, GkgError *error);

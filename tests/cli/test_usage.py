@@ -27,6 +27,7 @@ class UsageTest(CliTest):
             "import", "changes", "retire", "prune", "backup", "restore",
             "serve",
             "check", "devices", "doctor", "probe", "explain", "query",
+            "allocate", "release", "allocations", "watch",
             "export", "reason"])
 
     def test_every_command_has_help_with_an_example(self):

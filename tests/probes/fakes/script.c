@@ -20,6 +20,14 @@ static const char *script(void) {
     }
   }
   const char *text = getenv(name);
+  // A file lets a test change the devices under a program that is running.
+  static char content[4096];
+  FILE *file = text && *text == '@' && !*content ? fopen(text + 1, "r") : NULL;
+  if (file) {
+    content[fread(content, 1, sizeof content - 1, file)] = '\0';
+    fclose(file);
+  }
+  text = text && *text == '@' ? content : text;
   return text ? text : "";
 }
 
