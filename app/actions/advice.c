@@ -140,6 +140,7 @@ GkgStatus gkg_report_suggest(GkgLookup *lookup, const GkgJob *job,
                        .error = lookup->error}};
   GKG_TRY(advise_on_facts(&advice));
   GKG_TRY(advise_on_partitions(lookup, &advice));
+  GKG_TRY(gkg_advise_on_deadline(&advice));
   GKG_TRY(gkg_advise_on_needs(&advice));
   GKG_TRY(gkg_advise_on_model(&advice));
   return advice.trials.cut_short

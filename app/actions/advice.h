@@ -27,6 +27,9 @@ GKG_NODISCARD GkgStatus gkg_advise_on_needs(GkgAdvice *advice);
 /// Suggests other ways to split, store and run a model.
 GKG_NODISCARD GkgStatus gkg_advise_on_model(GkgAdvice *advice);
 
+/// Suggests a later deadline, and more devices.
+GKG_NODISCARD GkgStatus gkg_advise_on_deadline(GkgAdvice *advice);
+
 /// Adds all suggestions, and how to get the facts that are missing. A changed
 /// job may be left in the graph, in place of `job`.
 GKG_NODISCARD GkgStatus gkg_report_suggest(GkgLookup *lookup, const GkgJob *job,

@@ -70,6 +70,7 @@ static GkgWorkload read_workload(GkgLookup *lookup, GkgTerm job) {
       .local_memory_bytes =
           gkg_lookup_amount(lookup, job, GPU("requiredLocalMemory"), 0),
       .model = gkg_model_use_read(lookup, job),
+      .speed = gkg_job_speed_read(lookup, job),
       .cuda = gkg_lookup_text(lookup, job, GPU("cudaBuild")),
       .archs = read_texts(lookup, job, GPU("targetWanted")),
       .libraries = read_texts(lookup, job, GPU("requiredLibrary")),
@@ -156,9 +157,10 @@ GkgStatus gkg_report_offer(const GkgReport *report, size_t index,
         .host = assessment->host,
         .model = assessment->model,
         .last_resort = gkg_device_is(assessment->device, "cpu"),
-        .concerns =
-            (unsigned)(assessment->assumptions.count +
-                       assessment->warnings.count + !assessment->meets_target),
+        .concerns = (unsigned)(assessment->assumptions.count +
+                               assessment->warnings.count +
+                               assessment->speed.doubts.count +
+                               !assessment->meets_target),
         .size = size.known ? size.value : UINT64_MAX,
         .links = assessment->links};
     GKG_TRY(GKG_PUSH(*candidates, error, candidate));
@@ -253,6 +255,7 @@ static void read_caveats(GkgLookup *lookup, GkgTerm job, GkgReport *report) {
     const GkgAssessment *placed = gkg_report_placed(report, i);
     add_new_texts(lookup, &report->assumptions, placed->assumptions);
     add_new_texts(lookup, &report->warnings, placed->warnings);
+    add_new_texts(lookup, &report->warnings, placed->speed.doubts);
   }
   if (report->placement.unlike) {
     add_text(lookup, &report->warnings,
@@ -295,8 +298,10 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
     return GKG_OUT_OF_MEMORY(lookup->error);
   }
   for (size_t i = 0; i < fleet.count; ++i) {
-    report->assessments[report->count++] =
-        read_assessment(lookup, job, &fleet.items[i]);
+    GkgAssessment *read = &report->assessments[report->count++];
+    *read = read_assessment(lookup, job, &fleet.items[i]);
+    read->speed = gkg_device_speed_read(lookup, &report->workload.speed,
+                                        read->term, read->device->term);
   }
   GKG_TRY(lookup->status);
   if (!report->workload.shape.devices) {

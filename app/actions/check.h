@@ -3,6 +3,7 @@
 #define GKG_ACTIONS_CHECK_H
 
 #include "actions/check_model.h"
+#include "actions/check_performance.h"
 #include "actions/devices.h"
 #include "actions/placement.h"
 
@@ -48,6 +49,7 @@ typedef struct {
   GkgTerm host, model;
   bool taken_as_empty;
   bool meets_target; ///< A benchmark shows that it is fast enough.
+  GkgDeviceSpeed speed;
 } GkgAssessment;
 
 typedef struct {
@@ -62,6 +64,7 @@ typedef struct {
   GkgTexts archs, libraries;
   bool allows_cpu, strict;
   GkgModelUse model;
+  GkgJobSpeed speed;
 } GkgWorkload;
 
 /// One condition, and the devices that it is the first to remove.

@@ -10,7 +10,8 @@ static size_t code_order(const char *code) {
   while (i < GKG_COUNT(codes) && strcmp(codes[i], code) != 0) {
     ++i;
   }
-  return i;
+  // A job must fit before its speed matters.
+  return i + (strcmp(code, "deadline") == 0);
 }
 
 static int compare_conditions(const GkgReason *left, const GkgReason *right) {

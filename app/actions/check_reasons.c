@@ -1,8 +1,10 @@
 // Verdicts and reasons, in the words that the ontology gives them.
 #include "actions/check.h"
+#include "common/quantity.h"
 #include "common/size.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /// The best first.
 static const struct {
@@ -79,6 +81,14 @@ static void add_amount(GkgBuffer *text, GkgAmount amount, GkgAmount other,
   }
 }
 
+static void add_time(GkgBuffer *text, double seconds) {
+  if (isnan(seconds)) {
+    gkg_buffer_add_text(text, "a time that cannot be shown");
+  } else {
+    gkg_quantity_add_time(text, seconds);
+  }
+}
+
 static const char *fill_wording(GkgLookup *lookup, GkgTerm node, GkgTerm about,
                                 const GkgReason *reason) {
   const GkgAmount needed = gkg_lookup_amount(lookup, node, GPU("needed"), 0);
@@ -98,6 +108,10 @@ static const char *fill_wording(GkgLookup *lookup, GkgTerm node, GkgTerm about,
       add_amount(&text, reason->found, needed, false);
     } else if (take(&wording, "{found:size}")) {
       add_amount(&text, reason->found, needed, true);
+    } else if (take(&wording, "{needed:time}")) {
+      add_time(&text, gkg_lookup_real(lookup, node, GPU("needed")));
+    } else if (take(&wording, "{found:time}")) {
+      add_time(&text, gkg_lookup_real(lookup, node, GPU("found")));
     } else if (take(&wording, "{wanted}")) {
       words = gkg_lookup_text(lookup, node, GPU("wantedText"));
     } else if (take(&wording, "{least}")) {

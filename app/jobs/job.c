@@ -2,7 +2,9 @@
 
 #include "base/hash.h"
 #include "common/emit.h"
+#include "common/quantity.h"
 #include "jobs/model.h"
+#include "jobs/performance_options.h"
 
 #include <inttypes.h>
 
@@ -195,6 +197,8 @@ static void add_to_name(void *iri, const GkgSetting *setting) {
                                                strlen(setting->value.word), 0));
   } else if (setting->option == GKG_JOB_PARTITION) {
     gkg_name_resource(iri, "partition", "", setting->value.word);
+  } else if (gkg_job_type_is_real(gkg_job_option_table[setting->option].type)) {
+    gkg_quantity_add_exact(iri, setting->value.real);
   } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {
@@ -229,6 +233,8 @@ static void emit_setting(void *context, const GkgSetting *setting) {
     gkg_emit_boolean(out, iri, option->property, value->number != 0);
   } else if (option->type == GKG_TAKES_FRACTION) {
     gkg_emit_decimal(out, iri, option->property, (int64_t)value->number);
+  } else if (gkg_job_type_is_real(option->type)) {
+    gkg_performance_value_emit(out, iri, option->property, value->real);
   } else if (value->iri) {
     gkg_emit_iri(out, iri, option->property, value->iri);
   } else if (option->type == GKG_TAKES_NEEDS) {

@@ -225,6 +225,16 @@ static void emit_quantity(Facts *facts, GkgQuantityId id, GkgRange range) {
                    (uint64_t)range.high);
 }
 
+static void emit_decoding(Facts *facts, const GkgEstimate *estimate) {
+  cite(facts, NULL, TENSORS | BIT(GKG_ACTIVE_EXPERTS), SPLIT | TYPES);
+  emit_number(facts, GPU("decodeWeightBytes"), estimate->decode_weights);
+  if (estimate->decode_weights && facts->model->figures[GKG_EXPERTS] > 1) {
+    gkg_emit_boolean(facts->out, facts->iri, GPU("routesExperts"), true);
+  }
+  cite(facts, NULL, CACHE, quantities[GKG_CACHE_BYTES].options);
+  emit_number(facts, GPU("decodeCacheBytes"), estimate->decode_cache);
+}
+
 static void emit_notes(Facts *facts, const GkgNotes *notes) {
   cite(facts, "the estimate", 0, 0);
   for (size_t i = 0; i < notes->count; ++i) {
@@ -244,6 +254,7 @@ static void emit_estimate(Facts *facts) {
       emit_quantity(facts, id, estimate.quantities[id]);
     }
   }
+  emit_decoding(facts, &estimate);
   emit_notes(facts, &facts->model->notes);
   emit_notes(facts, &estimate.notes);
   gkg_arena_free(&arena);

@@ -4,6 +4,7 @@
 #include "common/nearest.h"
 #include "common/size.h"
 #include "jobs/model_options.h"
+#include "jobs/performance_options.h"
 #include "jobs/stack_options.h"
 
 #include <stdlib.h>
@@ -78,10 +79,20 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "The rank of the adapters (default: 16)"},
     {"partition", GKG_TAKES_NAMES, GPU("partitionWanted"), "LIST",
      "Slurm partitions to try, in place of a script's own"},
+    {"flops", GKG_TAKES_OPERATIONS, GPU("operationCount"), "N",
+     "Floating-point operations of the whole job, such as 2e12 or 2T"},
+    {"bytes", GKG_TAKES_TRAFFIC, GPU("trafficBytes"), "SIZE",
+     "What its kernels read from and write to device memory, in all"},
+    {"transfer", GKG_TAKES_TRAFFIC, GPU("transferBytes"), "SIZE",
+     "What it copies to and from the host, in all"},
+    {"serial-fraction", GKG_TAKES_SHARE, GPU("serialFraction"), "F",
+     "The part of its time on one device that more devices do not shorten, "
+     "such as 0.05 or 5%"},
+    {"deadline", GKG_TAKES_TIME, GPU("targetSeconds"), "TIME",
+     "How long it may run, such as 90s, 1h30m or 1:30:00"},
 };
 
-static const char *const reserved[] = {"bytes",  "deadline", "flops",
-                                       "kernel", "transfer", "serial-fraction"};
+static const char *const reserved[] = {"kernel"};
 
 static const GkgJobValue capabilities[] = {
     {0, "fp64", GPU("FP64")},
@@ -202,6 +213,11 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
   case GKG_TAKES_OPTIMISER:
   case GKG_TAKES_STAGE:
     return gkg_model_value_parse(type, text, value, error);
+  case GKG_TAKES_OPERATIONS:
+  case GKG_TAKES_TRAFFIC:
+  case GKG_TAKES_SHARE:
+  case GKG_TAKES_TIME:
+    return gkg_performance_value_parse(type, text, value, error);
   case GKG_TAKES_TOOLKIT:
   case GKG_TAKES_TARGETS:
   case GKG_TAKES_LIBRARIES:

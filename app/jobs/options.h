@@ -38,6 +38,11 @@ typedef enum {
   GKG_JOB_CHECKPOINTING,
   GKG_JOB_LORA_RANK,
   GKG_JOB_PARTITION,
+  GKG_JOB_FLOPS,
+  GKG_JOB_BYTES,
+  GKG_JOB_TRANSFER,
+  GKG_JOB_SERIAL_FRACTION,
+  GKG_JOB_DEADLINE,
   GKG_JOB_OPTION_COUNT,
 } GkgJobOptionId;
 
@@ -59,6 +64,10 @@ typedef enum {
   GKG_TAKES_METHOD,
   GKG_TAKES_OPTIMISER,
   GKG_TAKES_STAGE,
+  GKG_TAKES_OPERATIONS,
+  GKG_TAKES_TRAFFIC,
+  GKG_TAKES_SHARE,
+  GKG_TAKES_TIME,
   GKG_TAKES_NEEDS,
 } GkgJobOptionType;
 
@@ -91,6 +100,7 @@ typedef struct {
   const char *iri;         ///< Of a need that is no OpenCL extension.
   const GkgModel *model;   ///< What a model's files say, if they were read,
   const GkgError *failure; ///< or why they could not be.
+  double real; ///< What `word` amounts to, for a performance option.
 } GkgJobValue;
 
 /// Reads one value, or one item of a list. `value->word` may point into `text`.

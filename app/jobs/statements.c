@@ -6,8 +6,7 @@
 
 /// What a workload may state beside its options.
 static const char *const other_properties[] = {
-    GPU("hasParallelOperations"), GPU("targetSeconds"), GPU("problem"),
-    GPU("requiresExtension")};
+    GPU("hasParallelOperations"), GPU("problem"), GPU("requiresExtension")};
 
 static bool copy_text(GkgArena *arena, const char **text, size_t length) {
   return !*text || (*text = gkg_arena_copy(arena, *text, length)) != NULL;
@@ -170,12 +169,17 @@ static GkgStatus read_setting(GkgJob *job, const GkgStatement *statement,
   if (is_need) {
     text = gkg_job_need_name(text) ? gkg_job_need_name(text) : local_name(text);
   }
-  char bytes[48];
-  if (gkg_job_option_table[option].type == GKG_TAKES_SIZE && object.datatype &&
-      object.length < sizeof bytes - 1 &&
-      strspn(text, "0123456789.") == object.length) {
-    snprintf(bytes, sizeof bytes, "%sB", text);
-    text = bytes;
+  // A number in RDF is in its property's unit.
+  const GkgJobOptionType type = gkg_job_option_table[option].type;
+  const bool is_size = type == GKG_TAKES_SIZE;
+  char amount[48];
+  if ((is_size || type == GKG_TAKES_TRAFFIC || type == GKG_TAKES_TIME) &&
+      object.datatype && object.length < sizeof amount - 1 &&
+      strspn(text, is_size ? "0123456789." : "0123456789.eE+-") ==
+          object.length) {
+    snprintf(amount, sizeof amount, "%s%c", text,
+             type == GKG_TAKES_TIME ? 's' : 'B');
+    text = amount;
   }
   char label[48];
   snprintf(label, sizeof label, "gpu:%s",

@@ -371,6 +371,37 @@ static void measure(const Work *work, GkgNotes *notes, GkgArena *arena) {
   }
 }
 
+/// The least part of a tensor that a step of decoding reads.
+static double part_read(const Work *work, const GkgTensor *tensor) {
+  const double *size = work->size;
+  if (tensor->role == GKG_TENSOR_EXPERT && size[GKG_EXPERTS]) {
+    return fmin(size[GKG_ACTIVE_EXPERTS] / size[GKG_EXPERTS], 1);
+  }
+  // An embedding gives one row, unless it is the output matrix too.
+  if (tensor->role == GKG_TENSOR_EMBEDDING) {
+    return size[GKG_TIED];
+  }
+  // Layers past the last predict further tokens, and need not run.
+  return tensor->role != GKG_TENSOR_VISION && tensor->layer < work->layers;
+}
+
+static void measure_decoding(const Work *work, GkgEstimate *estimate) {
+  const GkgModel *model = work->model;
+  const bool converted = work->recipe->format && model->shapes.count;
+  const GkgTensors tensors = converted ? model->shapes : model->stored;
+  for (size_t i = 0; i < tensors.count; ++i) {
+    Stage alone = {0};
+    hold(work, &tensors.items[i], converted, &alone);
+    estimate->decode_weights +=
+        alone.weights * part_read(work, &tensors.items[i]);
+  }
+  Work unsplit = *work;
+  Stage whole = {0};
+  unsplit.stages = 1;
+  deal_cache(&unsplit, &whole);
+  estimate->decode_cache = whole.cache;
+}
+
 void gkg_model_estimate(const GkgModel *model, GkgEstimate *estimate,
                         GkgArena *arena) {
   gkg_recipe_settle(&estimate->recipe, model, &estimate->notes, arena);
@@ -386,6 +417,9 @@ void gkg_model_estimate(const GkgModel *model, GkgEstimate *estimate,
     measure_weights_alone(&work);
   } else {
     measure(&work, &estimate->notes, arena);
+    if (!estimate->recipe.training && !model->is_encoder) {
+      measure_decoding(&work, estimate);
+    }
   }
   for (size_t i = 0; i < GKG_QUANTITY_COUNT; ++i) {
     GkgRange *range = &estimate->quantities[i];

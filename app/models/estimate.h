@@ -36,6 +36,10 @@ typedef struct {
   GkgRecipe recipe;
   GkgRange quantities[GKG_QUANTITY_COUNT];
   GkgNotes notes;
+  /// What one tensor shard reads in a step of decoding, over all the stages:
+  /// the weights that every token needs, and the whole batch's cache. 0 if the
+  /// model does not decode.
+  double decode_weights, decode_cache;
 } GkgEstimate;
 
 /// Settles the recipe and measures. Where the model has a gap, only its weights

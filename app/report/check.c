@@ -3,6 +3,7 @@
 #include "common/size.h"
 #include "report/check_groups.h"
 #include "report/check_model.h"
+#include "report/check_performance.h"
 
 #include <gkg/proof.h>
 
@@ -323,6 +324,7 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
   if (fleet->groups.count) {
     write_groups(page, fleet);
   }
+  GKG_TRY(gkg_speed_write(report, page->out, error));
   write_section(page, "Assumed", report->assumptions);
   write_section(page, "Not checked", report->not_checked);
   write_section(page, "Warnings", report->warnings);

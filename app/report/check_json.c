@@ -1,5 +1,6 @@
 #include "report/check.h"
 #include "report/check_model.h"
+#include "report/check_performance.h"
 #include "report/devices.h"
 
 #include <gkg/proof.h>
@@ -42,7 +43,7 @@ static json_t *assessment_json(const GkgAssessment *assessment) {
 
 static json_t *workload_json(const GkgWorkload *job) {
   // clang-format off
-  return json_pack("{so sI sI so so so so so so so so sb sb so}",
+  json_t *workload = json_pack("{so sI sI so so so so so so so so sb sb so}",
       "id", gkg_json_text(job->id),
       "gpus", (json_int_t)job->shape.devices,
       "nodes", (json_int_t)job->shape.hosts,
@@ -58,6 +59,7 @@ static json_t *workload_json(const GkgWorkload *job) {
       "strict", job->strict,
       "classes", gkg_json_texts(job->classes));
   // clang-format on
+  return gkg_speed_workload_json(workload, &job->speed);
 }
 
 static json_t *funnel_json(const GkgReport *report) {
@@ -96,11 +98,14 @@ json_t *gkg_report_json(const GkgReport *report, bool summary) {
       "placement", placement,
       "reasons", reasons_json(report->reasons));
   // clang-format on
+  root = gkg_speed_placed_json(root, report);
   if (!summary) {
     json_t *devices = json_array();
     for (size_t i = 0; i < report->count; ++i) {
-      devices =
-          gkg_json_append(devices, assessment_json(&report->assessments[i]));
+      devices = gkg_json_append(
+          devices, gkg_speed_device_json(
+                       assessment_json(&report->assessments[i]),
+                       &report->workload.speed, &report->assessments[i]));
     }
     root = gkg_json_set(root, "devices", devices);
   }

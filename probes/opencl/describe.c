@@ -238,6 +238,7 @@ static const DeviceProperty device_properties[] = {
     ROW(CL_DEVICE_LOCAL_MEM_SIZE, "localMemorySize", read_bytes, NULL),
     ROW(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "constantMemorySize", read_bytes,
         NULL),
+    ROW(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, "cacheSize", read_bytes, NULL),
     ROW(CL_DEVICE_MAX_WORK_GROUP_SIZE, "maxWorkGroupSize", read_size, NULL),
     ROW(CL_DEVICE_AVAILABLE, "available", read_unavailable, NULL),
 };

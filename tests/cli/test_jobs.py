@@ -96,8 +96,8 @@ class JobTest(test_check.CheckTest):
                 ("--nodes 2", "leaves a host without a device"),
                 ("--needs fp64,fp65", '"fp65" is not fp64, fp16'),
                 ("--kind trainig", "did you mean training?"),
-                ("--flops 1e12", "not in this version"),
-                ("--flops 12", "not in this version"),
+                ("--flops many", "not a count of operations"),
+                ("--deadline 12", "has no unit"),
                 ("absent.yaml", "absent.yaml")]:
             with self.subTest(flags):
                 self.refused("check", *flags.split(), *FLEET, saying=saying)
@@ -114,7 +114,7 @@ class JobTest(test_check.CheckTest):
         self.bad("j.yaml", "gpus: [1]\n", "cannot be a list")
         self.bad("j.yaml", "needs:\n- fp64\n- fp3\n", "j.yaml:3", '"fp3"')
         self.bad("j.yaml", "strict: maybe\n", "true or false")
-        self.bad("j.yaml", "flops: 1000\n", "not in this version")
+        self.bad("j.yaml", "deadline: 1:30\n", "j.yaml:1", "may be hours")
         self.bad("j.yaml", "gpus: 1\n---\ngpus: 2\n", "j.yaml:3", "one job")
         self.bad("j.yaml", "# to do\n", "no job in it")
         self.bad("j.yaml", "memory=24GiB\n", "not a job")

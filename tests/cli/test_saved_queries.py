@@ -20,6 +20,12 @@ ex:odd gpu:link ex:bridge .
 ex:bridge gpu:linkKind "NV2" .
 ex:nic gpu:adapterName "mlx5_0" ; gpu:link ex:switch .
 ex:switch gpu:linkKind "PIX" .
+ex:one a gpu:Benchmark ; gpu:benchmarkOf ex:sim ; gpu:elapsedSeconds 90 ;
+    gpu:benchmarkedOn ex:t4 ; gpu:benchmarkedWith ex:cl ;
+    gpu:driverVersion "535.1" .
+ex:two a gpu:Benchmark ; gpu:benchmarkOf ex:sim ; gpu:elapsedSeconds 50 ;
+    gpu:benchmarkedOn ex:t4 ; gpu:benchmarkedWith ex:cl ;
+    gpu:driverVersion "535.1" ; gpu:benchmarkedDevices 2 .
 ex:odd a gpu:GPUDevice ; gpu:model "Odd" ; gpu:memoryCapacity 1073741824 .
 """
 BUSY = "n1,0000:17:00.0,NVIDIA L40"
@@ -54,6 +60,11 @@ ANSWERS = {
                    "NVIDIA L40,Ada Lovelace,yes,yes,yes,yes,yes,no",
                    "Odd," + ",unknown" * 6,
                    "Tesla T4,Turing,yes,yes,no,no,no,no"],
+    "ridge-points": ["NVIDIA A30,listed,10300,933,11.0",
+                     "NVIDIA L40,listed,90500,864,104.7",
+                     "Tesla T4,listed,8100,320,25.3"],
+    "scaling": ["urn:example:sim,Tesla T4,1,1,90.0,100,",
+                "urn:example:sim,Tesla T4,2,1,50.0,90,11"],
     "tested": [f"{T4},535.1,OpenCL,3.0"],
     "unhealthy": [
         f"{LOST},failed,it is off the bus or cannot be queried",
