@@ -1,6 +1,5 @@
 #include "cli/remote.h"
 
-#include "actions/path.h"
 #include "answers/bundle.h"
 #include "cli/sources.h"
 #include "cli/values.h"
@@ -11,44 +10,17 @@
 
 #include <unistd.h>
 
-static const char *setting(const GkgCall *call, const char *option,
-                           const char *variable) {
-  const char *value = gkg_call_value(call, option);
-  return value ? value : gkg_system_setting(variable, NULL);
-}
-
-/// `content` holds a token that comes from a file.
-static GkgStatus find_token(const GkgCall *call, GkgBuffer *content,
-                            const char **token, GkgError *error) {
-  static const char spaces[] = " \t\r\n";
-  const char *path = setting(call, "token-file", "GPUKG_TOKEN_FILE");
-  *token = gkg_system_setting("GPUKG_TOKEN", NULL);
-  if (!path || (*token && !gkg_call_has(call, "token-file"))) {
-    return GKG_OK;
-  }
-  GKG_TRY(gkg_path_read(content, path, error));
-  while (content->length &&
-         strchr(spaces, content->data[content->length - 1])) {
-    gkg_buffer_truncate(content, content->length - 1);
-  }
-  if (!content->length) {
-    gkg_error_set(error, GKG_BAD_INPUT, "there is no token in it");
-    gkg_error_at(error, gkg_path_shown(path), 0);
-    return GKG_BAD_INPUT;
-  }
-  *token = content->data + strspn(content->data, spaces);
-  return GKG_OK;
-}
-
 /// Posts, and prints the notes that come before the output.
 static GkgStatus exchange(const GkgCall *call, const GkgPost *post,
                           GkgClientReply *reply, GkgError *error) {
-  GkgEndpoint client = {.url = call->server,
-                        .ca_file = setting(call, "ca-file", "GPUKG_CA_FILE"),
-                        .most_bytes = gkg_call_default_memory()};
+  const char *ca_file = gkg_call_value(call, "ca-file");
+  GkgEndpoint client = {
+      .url = call->server,
+      .ca_file = ca_file ? ca_file : gkg_system_setting("GPUKG_CA_FILE", NULL),
+      .most_bytes = gkg_call_default_memory()};
   GKG_TRY(gkg_call_seconds(call, "timeout", &client.seconds, error));
   GkgBuffer token = {0};
-  GkgStatus status = find_token(call, &token, &client.token, error);
+  GkgStatus status = gkg_call_token(call, &token, &client.token, error);
   if (status == GKG_OK) {
     status = gkg_client_post(&client, post, reply, error);
   }

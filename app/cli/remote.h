@@ -15,6 +15,11 @@ extern const GkgOptionGroup gkg_server_wait_options;
 /// that. main() calls this before a command.
 GKG_NODISCARD GkgStatus gkg_call_find_server(GkgCall *call, GkgError *error);
 
+/// Reads --token-file, else GPUKG_TOKEN, else GPUKG_TOKEN_FILE into `content`,
+/// and points `*token` there. Without any of them it stays as it is.
+GKG_NODISCARD GkgStatus gkg_call_token(const GkgCall *call, GkgBuffer *content,
+                                       const char **token, GkgError *error);
+
 /// Has the server answer, and prints all that it printed.
 GKG_NODISCARD GkgStatus gkg_remote_answer(const GkgCall *call,
                                           GkgQuestion *question,

@@ -1,4 +1,5 @@
-// Decides between a server and the sources on this machine.
+// The options that choose a server, and its token.
+#include "actions/path.h"
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "cli/sources.h"
@@ -91,4 +92,37 @@ GkgStatus gkg_call_find_server(GkgCall *call, GkgError *error) {
     gkg_note_write(NULL, "GPUKG_SERVER is not asked, as files give the facts");
   }
   return refuse_server_options(call, error);
+}
+
+GkgStatus gkg_call_token(const GkgCall *call, GkgBuffer *content,
+                         const char **token, GkgError *error) {
+  static const char spaces[] = " \t\r\n";
+  const char *path = gkg_call_value(call, "token-file");
+  const char *variable = gkg_system_setting("GPUKG_TOKEN", NULL);
+  if (!path && !variable) {
+    path = gkg_system_setting("GPUKG_TOKEN_FILE", NULL);
+  }
+  if (path) {
+    GKG_TRY(gkg_path_read(content, path, error));
+  } else if (variable) {
+    gkg_buffer_add_text(content, variable);
+    GKG_TRY(gkg_buffer_status(content, error));
+  } else {
+    return GKG_OK;
+  }
+  const char *text = gkg_buffer_text(content);
+  const size_t start = strspn(text, spaces);
+  size_t end = start;
+  while (text[end] > ' ' && text[end] <= '~') {
+    ++end;
+  }
+  if (end == start || end + strspn(text + end, spaces) < content->length) {
+    gkg_error_set(error, GKG_BAD_INPUT, "a token is one word of ASCII");
+    gkg_error_at(error, path ? path : "GPUKG_TOKEN", 0);
+    gkg_error_help(error, "`openssl rand -hex 32` makes one");
+    return GKG_BAD_INPUT;
+  }
+  gkg_buffer_truncate(content, end);
+  *token = text + start;
+  return GKG_OK;
 }

@@ -1,4 +1,5 @@
 #include "actions/path.h"
+#include "cli/remote.h"
 #include "cli/sources.h"
 #include "cli/store.h"
 #include "cli/values.h"
@@ -49,36 +50,6 @@ static GkgStatus read_limits(const GkgCall *call, GkgServerLimits *limits,
   GKG_TRY(
       gkg_call_bytes(call, "max-memory", &limits->work.memory_bytes, error));
   return gkg_call_seconds(call, "timeout", &limits->work.seconds, error);
-}
-
-static GkgStatus read_token(const GkgCall *call, Setup *setup,
-                            GkgError *error) {
-  static const char spaces[] = " \t\r\n";
-  const char *path = gkg_call_value(call, "token-file");
-  const char *variable = getenv("GPUKG_TOKEN");
-  if (path) {
-    GKG_TRY(gkg_path_read(&setup->token, path, error));
-  } else if (variable && variable[0]) {
-    gkg_buffer_add_text(&setup->token, variable);
-    GKG_TRY(gkg_buffer_status(&setup->token, error));
-  } else {
-    return GKG_OK;
-  }
-  const char *text = gkg_buffer_text(&setup->token);
-  const size_t start = strspn(text, spaces);
-  size_t end = start;
-  while (text[end] > ' ' && text[end] <= '~') {
-    ++end;
-  }
-  if (end == start || end + strspn(text + end, spaces) < setup->token.length) {
-    gkg_error_set(error, GKG_BAD_INPUT, "a token is one word of ASCII");
-    gkg_error_at(error, path ? path : "GPUKG_TOKEN", 0);
-    gkg_error_help(error, "`openssl rand -hex 32` makes one");
-    return GKG_BAD_INPUT;
-  }
-  gkg_buffer_truncate(&setup->token, end);
-  setup->options.token = text + start;
-  return GKG_OK;
 }
 
 static GkgStatus read_tls(const GkgCall *call, Setup *setup, GkgError *error) {
@@ -140,7 +111,7 @@ static GkgStatus read_options(GkgCall *call, Setup *setup, GkgError *error) {
                                 .log = write_log,
                                 .quiet = gkg_call_has(call, "quiet")};
   GKG_TRY(read_limits(call, &options->limits, error));
-  GKG_TRY(read_token(call, setup, error));
+  GKG_TRY(gkg_call_token(call, &setup->token, &options->token, error));
   GKG_TRY(read_tls(call, setup, error));
   GKG_TRY(read_list(call, "allow-host", is_host, "gpukg.example.org", setup,
                     &options->hosts, error));

@@ -53,19 +53,6 @@ static GkgStatus read_url(const char *text, bool *loopback, GkgError *error) {
   return sound && !has_user ? GKG_OK : GKG_BAD_INPUT;
 }
 
-static GkgStatus check_token(const char *token, GkgError *error) {
-  for (; token && *token; ++token) {
-    if (*token <= ' ' || *token > '~') {
-      gkg_error_set(error, GKG_BAD_INPUT,
-                    "the token holds a space or a character that is not "
-                    "printable ASCII");
-      gkg_error_help(error, "give the server's token alone, on one line");
-      return GKG_BAD_INPUT;
-    }
-  }
-  return GKG_OK;
-}
-
 static size_t receive(const char *bytes, size_t size, size_t count,
                       void *context) {
   GkgAttempt *attempt = context;
@@ -162,7 +149,6 @@ GkgStatus gkg_client_post(const GkgEndpoint *server, const GkgPost *post,
                           GkgClientReply *reply, GkgError *error) {
   bool loopback = false;
   GKG_TRY(read_url(server->url, &loopback, error));
-  GKG_TRY(check_token(server->token, error));
   if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
     return GKG_FAIL(error, GKG_IO_FAILED, "libcurl could not start");
   }

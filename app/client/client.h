@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *url;     ///< It may have a path, under which the routes lie.
-  const char *token;   ///< May be NULL.
+  const char *token;   ///< One word of ASCII, or NULL.
   const char *ca_file; ///< NULL trusts the system's authorities.
   double seconds;      ///< For a whole request. 0 bounds only the connecting.
   size_t most_bytes;   ///< Of a reply. 0 for no limit.

@@ -78,7 +78,7 @@ class ClientTest(ServedTest):
                             saying="cannot hold a user")
         self.assertNotIn("secret", done.stderr)
         self.refused("devices", "--server", server.url, env={"GPUKG_TOKEN": "a\r\nX: y"},
-                     saying="the token holds")
+                     saying="one word of ASCII")
         self.assertEqual(server.heads, [])
 
     def test_no_server_and_a_silent_one(self):
@@ -129,7 +129,7 @@ class ClientTest(ServedTest):
         command = ("import", self.write("gpu1.xml", report(1)), "--server", server.url)
         self.refused(*command, env={"GPUKG_TOKEN": ""}, saying="needs a token")
         self.refused(*command, env={"GPUKG_TOKEN": "wrong"}, saying="refused the token")
-        self.refused(*command, "--token-file", self.write("blank", "\n"), saying="no token in it")
+        self.refused(*command, "--token-file", self.write("blank", "\n"), saying="one word")
         self.write("token", f"\ufeff{TOKEN}\r\n")
         self.gpukg(*command, "--token-file", "token", env={"GPUKG_TOKEN": "wrong"})
         env = {"GPUKG_TOKEN": "", "GPUKG_TOKEN_FILE": "token"}

@@ -1,4 +1,5 @@
 #include "models/bench.h"
+#include "models/travel.h"
 
 #include <gkg/gpukg.h>
 
@@ -86,6 +87,9 @@ static GkgStatus run(char *options) {
   }
   if (status == GKG_OK) {
     status = gkg_check_and_keep(graph, job, GKG_SCORE_PLACED, &report, &error);
+  }
+  if (status == GKG_OK) {
+    assert_travels(job);
   }
   gkg_job_free(job);
   return status;
