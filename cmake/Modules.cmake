@@ -36,7 +36,7 @@ gkg_module(graph reasoner/graph USES proof redland)
 gkg_module(common probes/common USES store
            LIBRARIES PkgConfig::jansson PkgConfig::yaml-0.1 PkgConfig::expat)
 gkg_module(opencl probes/opencl USES common LIBRARIES PkgConfig::OpenCL)
-gkg_embed(gkg_opencl gkg_kernels probes/opencl/kernels/scramble.cl)
+gkg_embed(gkg_opencl gkg_kernels probes/opencl/kernels/*.cl)
 gkg_module(nvml probes/nvml USES common LIBRARIES ${CMAKE_DL_LIBS})
 gkg_module(sysfs probes/sysfs USES common)
 gkg_module(import probes/import USES common)

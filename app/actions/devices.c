@@ -96,6 +96,9 @@ static void read_state(GkgLookup *lookup, GkgDevice *device) {
   device->free_bytes = gkg_lookup_amount(lookup, term, GPU("leastFree"), 0);
   device->utilisation_percent =
       gkg_lookup_amount(lookup, term, GPU("utilisation"), 0);
+  device->bandwidth =
+      gkg_lookup_amount(lookup, term, GPU("measuredBandwidth"), 0);
+  device->fp32 = gkg_lookup_amount(lookup, term, GPU("measuredFP32"), 0);
   device->faults = gkg_lookup_wordings(lookup, term, GPU("fault"));
   device->holders = read_holders(lookup, term);
 }

@@ -20,6 +20,7 @@ typedef struct {
   GkgAmount total_bytes, free_bytes, usable_bytes, available_bytes;
   GkgAmount low_bytes, high_bytes; ///< What a label implies, with no total.
   GkgAmount utilisation_percent;
+  GkgAmount bandwidth, fp32; ///< Measured, each second.
   GkgTexts faults;
   GkgTexts holders; ///< Its allocations: a lease by its id, others by IRI.
 } GkgDevice;
@@ -30,7 +31,7 @@ typedef struct {
 } GkgFleet;
 
 /// A check has no use for a device's state: its target, driver, health, faults,
-/// free memory and utilisation.
+/// free memory, utilisation and speed.
 typedef enum { GKG_WITHOUT_STATE, GKG_WITH_STATE } GkgFleetDetail;
 
 /// Each device once, by host and then by index, with slices after their card.

@@ -1,6 +1,6 @@
 #include "actions/machine.h"
 
-#include "actions/reports.h"
+#include "actions/measure.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -10,17 +10,36 @@
 
 static const char probe_name[] = "probe";
 
-static GkgStatus read_probe(void *options, const GkgSink *sink,
+typedef struct {
+  const GkgProbeOptions *options;
+  const GkgMeasurePlan *plan;
+} Request;
+
+static GkgStatus read_probe(void *context, const GkgSink *sink,
                             GkgError *error) {
-  return gkg_probe(options, sink, error);
+  const Request *request = context;
+  return gkg_probe_and_measure(request->options, request->plan, sink, error);
+}
+
+GkgStatus gkg_machine_measure(GkgGraph *graph, const GkgProbeOptions *options,
+                              const GkgMeasurePlan *plan, GkgError *error) {
+  const GkgSource source = {"urn:gpukg:measured", probe_name, GKG_ROLE_DATA,
+                            options->now};
+  return gkg_graph_load(graph, &source, read_probe, &(Request){options, plan},
+                        error);
 }
 
 GkgStatus gkg_intake_probe(GkgIntake *intake, const GkgProbeOptions *options,
                            GkgError *error) {
+  return gkg_intake_measure(intake, options, NULL, error);
+}
+
+GkgStatus gkg_intake_measure(GkgIntake *intake, const GkgProbeOptions *options,
+                             const GkgMeasurePlan *plan, GkgError *error) {
   const GkgSplit split = {probe_name, options->now, probe_name, intake->note,
                           intake->context};
-  GkgProbeOptions copy = *options;
-  return gkg_reports_read(&intake->reports, &split, read_probe, &copy, error);
+  return gkg_reports_read(&intake->reports, &split, read_probe,
+                          &(Request){options, plan}, error);
 }
 
 GkgStatus gkg_machine_probe(GkgGraph *graph, const GkgProbeOptions *options,

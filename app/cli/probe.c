@@ -1,4 +1,5 @@
 #include "actions/machine.h"
+#include "cli/measure.h"
 #include "cli/sources.h"
 #include "cli/store.h"
 #include "cli/values.h"
@@ -14,14 +15,14 @@ static const GkgPrefix prefixes[] = {
 };
 
 static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
-                             GkgError *error) {
+                             const GkgMeasurePlan *plan, GkgError *error) {
   GkgCallStore store;
   GKG_TRY(gkg_call_refuse(
       call, "format",
       call->server ? "with a server" : "with --store or GPUKG_STORE", error));
   GKG_TRY(gkg_call_store(call, &store, error));
   GkgIntake intake = {.note = gkg_note_write};
-  GkgStatus status = gkg_intake_probe(&intake, probe, error);
+  GkgStatus status = gkg_intake_measure(&intake, probe, plan, error);
   if (status == GKG_OK) {
     status = gkg_call_import(&store, &intake.reports, error);
   }
@@ -29,7 +30,9 @@ static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
   return status;
 }
 
-static GkgStatus run(GkgCall *call, GkgError *error) {
+// `plan` is NULL without --bench.
+static GkgStatus observe(GkgCall *call, const GkgMeasurePlan *plan,
+                         GkgError *error) {
   GkgExport what = {GKG_FACTS_ASSERTED, GKG_SYNTAX_TURTLE};
   GkgProbeOptions probe;
   GKG_TRY(gkg_call_syntax(call, &what.syntax, error));
@@ -37,7 +40,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   probe.host = gkg_call_value(call, "host");
   probe.launch = !gkg_call_has(call, "no-launch");
   if (gkg_call_store_path(call)) {
-    return store_probe(call, &probe, error);
+    return store_probe(call, &probe, plan, error);
   }
 
   // A bare graph, so that the output is what was observed and nothing else.
@@ -50,8 +53,19 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   for (size_t i = 0; i < GKG_COUNT(prefixes); ++i) {
     GKG_TRY(gkg_graph_declare(call->graph, prefixes[i], error));
   }
-  GKG_TRY(gkg_machine_probe(call->graph, &probe, error));
+  GKG_TRY(plan ? gkg_machine_measure(call->graph, &probe, plan, error)
+               : gkg_machine_probe(call->graph, &probe, error));
   return gkg_graph_export(call->graph, &what, stdout, error);
+}
+
+static GkgStatus run(GkgCall *call, GkgError *error) {
+  GkgMeasurePlan plan = {0};
+  GkgStatus status = gkg_call_measure_plan(call, &plan, error);
+  if (status == GKG_OK) {
+    status = observe(call, gkg_call_has(call, "bench") ? &plan : NULL, error);
+  }
+  free(plan.devices.items);
+  return status;
 }
 
 static const GkgOptionGroup options = {
@@ -73,7 +87,8 @@ const GkgCommand gkg_probe_command = {
                "Other commands read the output with --data, on any machine.",
     .examples = "gpukg probe > gpu07.ttl\n"
                 "gpukg probe --store fleet.db\n"
+                "gpukg probe --bench --device 0 --store fleet.db\n"
                 "ssh gpu07 gpukg probe | gpukg check --data - --memory 24GiB\n",
-    .groups = {&options, &gkg_server_wait_options},
+    .groups = {&options, &gkg_measure_options, &gkg_server_wait_options},
     .run = run,
 };

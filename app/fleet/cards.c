@@ -2,6 +2,7 @@
 #include "fleet/cards.h"
 
 #include "base/ascii.h"
+#include "fleet/measurements.h"
 
 const char *gkg_card_value(const GkgCard *card, const char *predicate) {
   const char *value = NULL;
@@ -101,9 +102,12 @@ static bool share_index(const GkgCard *left, const GkgCard *right) {
          gkg_cards_may_be_one(left, right);
 }
 
-// Two commands of one scheduler name its devices alike.
+// Two commands of one scheduler name its devices alike, as do a probe and its
+// measurements.
 static bool share_name(const GkgCard *left, const GkgCard *right) {
-  return left->view->declared && right->view->declared &&
+  return ((left->view->declared && right->view->declared) ||
+          gkg_report_holds_measurements(left->view->report) ||
+          gkg_report_holds_measurements(right->view->report)) &&
          strcmp(left->thing->iri, right->thing->iri) == 0 &&
          gkg_cards_may_be_one(left, right);
 }

@@ -249,6 +249,23 @@ static void compare_launch(Comparison *comparison, const GkgThing *launch,
   }
 }
 
+// The change is the device's, in the property that the figure gives.
+static void compare_measurement(Comparison *comparison, const GkgThing *new,
+                                const char *device) {
+  const char *figure = gkg_thing_value(new, GPU("figureFor"));
+  GkgTermPolicy median = *gkg_policy_of(comparison->policy, GPU("medianValue"));
+  if (!new->partner) {
+    return;
+  }
+  compare_property(comparison, device, new->partner, new, GPU("verified"));
+  if (figure && median.signals) {
+    median.iri = figure;
+    compare_single(comparison, &median, device,
+                   values_of(new->partner, GPU("medianValue")),
+                   values_of(new, GPU("medianValue")));
+  }
+}
+
 static void send_presence(Comparison *comparison, const GkgThing *device,
                           bool arrived) {
   static const char *const names[] = {GPU("migProfile"), GPU("model"),
@@ -304,11 +321,14 @@ static void compare_states(Comparison *comparison) {
   for (size_t i = 0; i < comparison->after.count; ++i) {
     const GkgThing *new = &comparison->after.items[i];
     const char *launched_on = gkg_thing_value(new, GPU("launchedOn"));
+    const char *measured_on = gkg_thing_value(new, GPU("measuredOn"));
     if (new->kind && !new->partner) {
       send_presence(comparison, new, true);
     }
     if (launched_on) {
       compare_launch(comparison, new, launched_on);
+    } else if (measured_on) {
+      compare_measurement(comparison, new, measured_on);
     } else {
       compare_things(comparison, new->iri, new->partner, new);
       compare_relapses(comparison, new);

@@ -3,6 +3,7 @@
 #include "fleet/resolve.h"
 
 #include "fleet/cards.h"
+#include "fleet/measurements.h"
 #include "store/time.h"
 
 /// A claim under its new names, and its fate.
@@ -72,6 +73,18 @@ static const GkgCard *card_of(const Resolver *resolver, const GkgThing *thing) {
   return NULL;
 }
 
+// Measurements go with their device, once no other report has it.
+static bool is_orphan(const Resolver *resolver, const Entry *entry) {
+  if (!gkg_report_holds_measurements(entry->view->report)) {
+    return false;
+  }
+  const char *device = gkg_thing_value(entry->thing, GPU("measuredOn"));
+  const GkgCard *card =
+      device ? card_of(resolver, gkg_things_find(&entry->view->things, device))
+             : entry->card;
+  return card && card->aside;
+}
+
 static Entry rename_claim(const Resolver *resolver, const GkgReportView *view,
                           const GkgClaim *claim, const Entry *last) {
   Entry entry = {*claim, view};
@@ -88,7 +101,9 @@ static Entry rename_claim(const Resolver *resolver, const GkgReportView *view,
   if (target) {
     entry.claim.object = gkg_node_iri(target->name);
   }
-  if (entry.card) {
+  if (is_orphan(resolver, &entry)) {
+    entry.dropped = true;
+  } else if (entry.card) {
     entry.claim.subject = entry.card->name;
     entry.dropped = entry.card->aside
                         ? is(&entry, GKG_TYPE) || is(&entry, GPU("partitionOf"))
@@ -350,7 +365,8 @@ static GkgStatus write_report(const GkgHostReport *from, const Entry *entries,
   for (size_t i = 0; i < from->claims.count; ++i) {
     const GkgClaim *claim = &from->claims.items[i];
     const Entry *entry = entries ? &entries[i] : NULL;
-    if (entry && entry->card && claim == entry->thing->first) {
+    if (entry && entry->card && claim == entry->thing->first &&
+        !gkg_report_holds_measurements(from)) {
       GKG_TRY(add_standing(report, entry, error));
     }
     if (entry && entry->rival) {

@@ -2,6 +2,7 @@
 #include "fleet/report.h"
 
 #include "common/emit.h"
+#include "fleet/measurements.h"
 #include "store/time.h"
 
 #include <ctype.h>
@@ -178,6 +179,10 @@ static GkgStatus distribute(Splitter *splitter, GkgReports *reports,
     GkgHostReport *report = &reports->items[head ? head->position : plain];
     claim.time = report->time;
     GKG_TRY(gkg_report_add(report, &claim, error));
+  }
+  for (size_t i = 0; i < splitter->heads.count; ++i) {
+    GKG_TRY(gkg_reports_part_measurements(
+        reports, splitter->heads.items[i].position, error));
   }
   return GKG_OK;
 }

@@ -76,6 +76,12 @@ static const GkgThing *target_of(const Update *update, const GkgClaim *claim) {
              : NULL;
 }
 
+// A figure stands until it is measured again.
+static bool is_standing_figure(const GkgThing *thing, const GkgThing *device) {
+  return gkg_thing_value(thing, GPU("measuredOn")) && device->partner &&
+         strcmp(device->iri, device->partner->iri) == 0;
+}
+
 // Keeps what is about a carried device, such as its events and launches, and
 // then what carried things point to, such as links and kernels.
 static void choose_others(Update *update) {
@@ -89,7 +95,8 @@ static void choose_others(Update *update) {
       for (size_t c = 0; c < thing->count; ++c) {
         const GkgThing *target = target_of(update, thing->claims[c]);
         if (target && target->kind) {
-          update->carried[i] |= free && *carried(update, target);
+          update->carried[i] |= free && (*carried(update, target) ||
+                                         is_standing_figure(thing, target));
         } else if (target && !target->partner && pass == 1) {
           *carried(update, target) |= update->carried[i];
         }

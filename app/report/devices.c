@@ -48,9 +48,9 @@ static json_t *details_json(const GkgDevice *device) {
       {"index", device->card ? json_null() : gkg_json_amount(device->index)},
       {"mig_parent", gkg_json_text(device->card)},
       {"mig_profile", gkg_json_text(device->profile)},
-      // Nothing measures these yet, and a catalogue's figure is no measurement.
-      {"bandwidth_bytes_per_second", json_null()},
-      {"fp32_flops", json_null()},
+      // A catalogue's figure is no measurement, and never stands in.
+      {"bandwidth_bytes_per_second", gkg_json_amount(device->bandwidth)},
+      {"fp32_flops", gkg_json_amount(device->fp32)},
   };
   json_t *object = gkg_device_json(device);
   for (size_t i = 0; i < GKG_COUNT(members); ++i) {
@@ -103,6 +103,16 @@ static void add_number(GkgTable *table, GkgAmount amount, const char *unit) {
   char text[32];
   snprintf(text, sizeof text, "%" PRIu64 "%s", amount.value, unit);
   add_text(table, amount.known ? text : NULL);
+}
+
+static void add_rate(GkgTable *table, GkgAmount rate, const char *unit) {
+  const uint64_t giga = 1000000000;
+  const bool tera = rate.value >= 1000 * giga;
+  const uint64_t hundredths = rate.value / (tera ? 10 * giga : giga / 100);
+  char text[48];
+  snprintf(text, sizeof text, "%" PRIu64 ".%02" PRIu64 " %c%s/s",
+           hundredths / 100, hundredths % 100, tera ? 'T' : 'G', unit);
+  add_text(table, rate.known ? text : NULL);
 }
 
 static GkgStyle health_style(const char *health) {
@@ -178,15 +188,24 @@ static void write_totals(GkgFleet fleet, GkgOutput out) {
 
 GkgStatus gkg_fleet_write_text(GkgFleet fleet, GkgOutput out, GkgError *error) {
   static const GkgTableColumn columns[] = {
-      {"HOST"},       {"#", true},    {"DEVICE"}, {"KIND"},   {"MEMORY", true},
-      {"FREE", true}, {"LOAD", true}, {"TARGET"}, {"DRIVER"}, {"HEALTH"}};
+      {"HOST"},         {"#", true},    {"DEVICE"},          {"KIND"},
+      {"MEMORY", true}, {"FREE", true}, {"LOAD", true},      {"TARGET"},
+      {"DRIVER"},       {"HEALTH"},     {"BANDWIDTH", true}, {"FP32", true}};
   if (!fleet.count) {
     gkg_output_line(out, GKG_STYLE_PLAIN, "No device is known.");
     return GKG_OK;
   }
-  GkgTable table = {columns, GKG_COUNT(columns)};
+  bool measured = false;
+  for (size_t i = 0; i < fleet.count; ++i) {
+    measured |= fleet.items[i].bandwidth.known || fleet.items[i].fp32.known;
+  }
+  GkgTable table = {columns, GKG_COUNT(columns) - (measured ? 0 : 2)};
   for (size_t i = 0; i < fleet.count; ++i) {
     add_row(&table, &fleet.items[i]);
+    if (measured) {
+      add_rate(&table, fleet.items[i].bandwidth, "B");
+      add_rate(&table, fleet.items[i].fp32, "FLOP");
+    }
   }
   const GkgStatus status = gkg_table_write(&table, out, 0, error);
   gkg_table_free(&table);

@@ -15,6 +15,7 @@ typedef enum {
   GKG_RECORD_DEVICE = '{', ///< Facts about another device follow,
   GKG_RECORD_END = '}',    ///< and are now complete.
   GKG_RECORD_NOTE = 'n',
+  GKG_RECORD_PROGRESS = 'p', ///< For the user, at once.
   GKG_RECORD_DONE = '.',
   // Facts. The name is that of a property in the gpu: namespace.
   GKG_RECORD_TEXT = 't',

@@ -2,6 +2,7 @@
 
 #include "live/process.h"
 #include "nvml/nvml.h"
+#include "opencl/bench.h"
 #include "sysfs/sysfs.h"
 
 #include <gkg/probe.h>
@@ -40,6 +41,8 @@ static bool run_task(GkgChannel channel, int count, char **task) {
     gkg_opencl_describe(channel, (GkgIcd){task[1], task[2]});
   } else if (count == 4 && strcmp(task[0], GKG_TASK_LAUNCH) == 0) {
     gkg_opencl_launch(channel, (GkgIcd){task[1], task[2]}, task[3]);
+  } else if (count == 5 && strcmp(task[0], GKG_TASK_BENCH) == 0) {
+    gkg_opencl_bench(channel, (GkgIcd){task[1], task[2]}, task[3], task[4]);
   } else {
     return false;
   }

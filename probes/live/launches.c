@@ -16,19 +16,26 @@ static bool is_nearly_full(const GkgFacts *facts) {
          available < (1U << 30) && available < capacity / 2;
 }
 
-// Why a launch could harm another job or tell nothing; NULL if it can go ahead.
-static const char *obstacle(const GkgDevice *device) {
-  const GkgFacts *facts = &device->facts;
-  const GkgFacts *card = device->parent ? &device->parent->facts : facts;
-  const char *mode = gkg_facts_value(card, "computeMode");
-  if (gkg_facts_find(card, "lost") || gkg_facts_find(card, "resetRequired") ||
-      gkg_facts_hold(facts, "available", "false")) {
+static const GkgFacts *card_facts(const GkgDevice *device) {
+  return device->parent ? &device->parent->facts : &device->facts;
+}
+
+bool gkg_survey_is_out_of_service(const GkgDevice *device) {
+  const GkgFacts *card = card_facts(device);
+  return gkg_facts_find(card, "lost") ||
+         gkg_facts_find(card, "resetRequired") ||
+         gkg_facts_hold(&device->facts, "available", "false");
+}
+
+const char *gkg_survey_obstacle(const GkgDevice *device) {
+  const char *mode = gkg_facts_value(card_facts(device), "computeMode");
+  if (gkg_survey_is_out_of_service(device)) {
     return "it is out of service";
   }
   if (mode && strcmp(mode, "Default") != 0) {
     return "its compute mode leaves no room beside a job";
   }
-  return is_nearly_full(facts) ? "its memory is nearly full" : NULL;
+  return is_nearly_full(&device->facts) ? "its memory is nearly full" : NULL;
 }
 
 static void note_skipped(GkgSurvey *survey) {
@@ -36,7 +43,7 @@ static void note_skipped(GkgSurvey *survey) {
   bool nvidia = false;
   for (size_t i = 0; i < survey->device_count; ++i) {
     const GkgDevice *device = &survey->devices[i];
-    const char *reason = obstacle(device);
+    const char *reason = gkg_survey_obstacle(device);
     if (reason && device->routes.count) {
       gkg_emit_note(&survey->out, "no kernel was launched on %s: %s",
                     gkg_survey_label(survey, device), reason);
@@ -154,7 +161,7 @@ static GkgStatus report(GkgSurvey *survey, const GkgDevice *device,
 }
 
 static const GkgRoute *route_in_round(const GkgDevice *device, size_t round) {
-  return round < device->routes.count && !obstacle(device)
+  return round < device->routes.count && !gkg_survey_obstacle(device)
              ? &device->routes.items[round]
              : NULL;
 }

@@ -118,7 +118,8 @@ static GkgStatus conclude(GkgSurvey *survey, size_t icd_count) {
   gkg_survey_publish(survey);
   gkg_survey_libraries(survey);
   GKG_TRY(survey->out.status);
-  return survey->options.launch ? gkg_survey_launch(survey) : GKG_OK;
+  GKG_TRY(survey->options.launch ? gkg_survey_launch(survey) : GKG_OK);
+  return survey->plan ? gkg_survey_measure(survey) : GKG_OK;
 }
 
 static GkgStatus run_drivers(GkgSurvey *survey, const GkgIcds *icds) {
@@ -153,7 +154,13 @@ static GkgStatus run_survey(GkgSurvey *survey, GkgIcds *icds) {
 
 GkgStatus gkg_probe(const GkgProbeOptions *options, const GkgSink *sink,
                     GkgError *error) {
-  GkgSurvey survey = {.options = *options, .out = {sink, error}};
+  return gkg_probe_and_measure(options, NULL, sink, error);
+}
+
+GkgStatus gkg_probe_and_measure(const GkgProbeOptions *options,
+                                const GkgMeasurePlan *plan, const GkgSink *sink,
+                                GkgError *error) {
+  GkgSurvey survey = {.options = *options, .plan = plan, .out = {sink, error}};
   GkgIcds icds = {0};
   const GkgStatus status = run_survey(&survey, &icds);
   free(icds.items);

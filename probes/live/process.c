@@ -73,6 +73,7 @@ static int spawn(GkgChild *child, const char *helper, char **environment,
                              child->icd.library,
                              child->icd.origin,
                              child->key,
+                             child->order,
                              NULL};
   posix_spawn_file_actions_t files;
   posix_spawnattr_t process;
@@ -165,6 +166,11 @@ static void attend(GkgChild *child) {
   const size_t kept = strlen(child->output);
   snprintf(child->output + kept, sizeof child->output - kept, "%.*s",
            (int)count, bytes);
+  for (const char *text = NULL;
+       child->progress &&
+       (text = gkg_child_next(child, GKG_RECORD_PROGRESS, &child->heard));) {
+    child->progress(child->context, text);
+  }
   if (gkg_child_next(child, GKG_RECORD_DONE, &child->scanned)) {
     stop(child, GKG_CHILD_DONE);
   } else if (child->records.length >= MOST_RECORD_BYTES) {

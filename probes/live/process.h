@@ -16,6 +16,7 @@
 #define GKG_TASK_SYSFS "sysfs"
 #define GKG_TASK_OPENCL "opencl"
 #define GKG_TASK_LAUNCH "launch"
+#define GKG_TASK_BENCH "bench"
 
 /// Where it writes its records. Its standard output is the driver's to spoil.
 enum { GKG_CHILD_CHANNEL = 3 };
@@ -31,8 +32,12 @@ typedef enum {
 /// Starts as {0} with a task. Release it with gkg_child_free.
 typedef struct {
   const char *task;
-  GkgIcd icd;      ///< For the OpenCL tasks.
-  const char *key; ///< The device to launch on.
+  GkgIcd icd;        ///< For the OpenCL tasks.
+  const char *key;   ///< The device to launch on.
+  const char *order; ///< What to do there, for a task that needs telling.
+  /// Hears its progress while it runs. May be NULL.
+  void (*progress)(void *context, const char *text);
+  void *context;
 
   GkgChildState state;
   int wait_status;
@@ -41,7 +46,8 @@ typedef struct {
 
   pid_t pid;
   int pipes[2];   ///< The channel and the output; -1 once closed.
-  size_t scanned; ///< How much of `records` holds no end.
+  size_t scanned; ///< How much of `records` holds no end,
+  size_t heard;   ///< and how much has had its progress passed on.
 } GkgChild;
 
 /// Runs `helper` for each child, and returns at most a second after the

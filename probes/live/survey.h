@@ -3,6 +3,7 @@
 #define GKG_LIVE_SURVEY_H
 
 #include "live/facts.h"
+#include "live/measure.h"
 
 #include <gkg/probe.h>
 
@@ -28,10 +29,12 @@ typedef struct GkgDevice {
   GkgFacts facts;
   GKG_VECTOR(GkgRoute) routes;
   const char *key, *iri;
+  bool to_measure;
 } GkgDevice;
 
 typedef struct {
-  GkgProbeOptions options; ///< With the defaults filled in.
+  GkgProbeOptions options;    ///< With the defaults filled in.
+  const GkgMeasurePlan *plan; ///< NULL unless it measures.
   GkgEmitter out;
   GkgArena arena;
   GkgSightings sightings;
@@ -75,6 +78,15 @@ void gkg_survey_libraries(GkgSurvey *survey);
 /// Says where the environment hides devices from the programs started in it,
 /// and marks the survey partial if it may hide them from the probe too.
 void gkg_survey_note_hidden(GkgSurvey *survey);
+
+bool gkg_survey_is_out_of_service(const GkgDevice *device);
+
+/// Why a launch could harm another job or tell nothing; NULL if it can go
+/// ahead.
+const char *gkg_survey_obstacle(const GkgDevice *device);
+
+/// Measures the devices of the survey's plan, and sends the outcomes.
+GKG_NODISCARD GkgStatus gkg_survey_measure(GkgSurvey *survey);
 
 /// Launches the test kernel over every route, and sends the outcomes.
 GKG_NODISCARD GkgStatus gkg_survey_launch(GkgSurvey *survey);

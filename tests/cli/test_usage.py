@@ -80,9 +80,7 @@ class UsageTest(CliTest):
             with self.subTest(arguments):
                 self.refused(*arguments, saying="does not apply")
 
-    def test_what_this_version_lacks_is_named(self):
-        saying = "not in this version"
-        self.refused("probe", "--bench", saying=saying)
+    def test_an_empty_variable_counts_as_unset(self):
         self.gpukg(*ASK, env={"GPUKG_SERVER": "", "GPUKG_STORE": ""})
 
     def test_values_are_checked(self):
