@@ -40,5 +40,5 @@ install_build_packages() {
 install_test_packages() {
   install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
-    oclgrind clinfo gringo "$@"
+    oclgrind clinfo clpeak gringo "$@"
 }

@@ -95,7 +95,7 @@ static bool says(const GkgClaim *claim, const char *predicate,
 }
 
 /// Whether the subject of `claim` is the card, or rests on what is `gone`, as
-/// its slices and its launches do.
+/// its slices, launches and measurements do.
 static bool goes_too(const GkgHostReport *report, const GkgClaim *claim,
                      const Card *card, const Subjects *gone) {
   return strcmp(claim->subject, card->iri) == 0 ||
@@ -103,7 +103,8 @@ static bool goes_too(const GkgHostReport *report, const GkgClaim *claim,
          (says(claim, GPU("busAddress"), card->bus_address) &&
           !value_of(report, claim->subject, GPU("uuid"))) ||
          ((strcmp(claim->predicate, GPU("partitionOf")) == 0 ||
-           strcmp(claim->predicate, GPU("launchedOn")) == 0) &&
+           strcmp(claim->predicate, GPU("launchedOn")) == 0 ||
+           strcmp(claim->predicate, GPU("measuredOn")) == 0) &&
           is_listed(gone, claim->object.text));
 }
 

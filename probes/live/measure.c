@@ -130,8 +130,10 @@ static void pass_progress(void *context, const char *text) {
 static void publish_as(GkgEmitter *out, const char *subject, const char *name,
                        const GkgFact *fact) {
   if (fact) {
+    const GkgRecordKind kind =
+        fact->kind == GKG_RECORD_HINT ? GKG_RECORD_TEXT : fact->kind;
     gkg_fact_emit(out, subject,
-                  &(GkgFact){fact->kind, name, fact->value, fact->call});
+                  &(GkgFact){kind, name, fact->value, fact->call});
   }
 }
 

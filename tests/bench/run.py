@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Run gpukg beside gringo and Oxigraph, and print the results as Markdown.
+"""Run gpukg beside gringo, Oxigraph and clpeak, and print the results as Markdown.
 
 Every answer is checked before it is timed. Figures are medians of runs that
 take turns. The exit status is 2 if a program fails or two answers differ; a
@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import devices
 import fleet
 import querying
 import reasoning
@@ -20,7 +21,8 @@ from harness import Bench, Failure, Section, progress, run, table
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = {"rules": reasoning.rules, "queries": querying.queries,
          "change": reasoning.change, "growth": reasoning.growth,
-         "store": fleet.store, "large-store": fleet.large_store}
+         "store": fleet.store, "large-store": fleet.large_store,
+         "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -7,6 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import devices
 import fleet
 import harness
 import inventory
@@ -63,6 +64,14 @@ class BenchmarkTest(unittest.TestCase):
         self.assertEqual(querying.check_answer(HERE / "queries/star.rq", *answers), 2)
         with self.assertRaises(harness.Failure):
             querying.check_answer(HERE / "queries/top-k.rq", *answers)
+
+    def test_clpeak_is_read_at_its_best_width(self):
+        printed = ("  Device: D\n float : 7.5\n float4 : 30\n float16 : 9\n"
+                   "Single-precision compute\n float : 2\n float2 : 4.25\n")
+        self.assertEqual(devices.read_clpeak(printed, 3),
+                         ("D", devices.Result(30e9, 4.25e9, 3)))
+        with self.assertRaisesRegex(harness.Failure, "exactly one device"):
+            devices.read_clpeak(printed * 2, 3)
 
     def test_peak_memory_is_the_commands_own(self):
         grows = [sys.executable, "-c", "text = b'x' * 2**27"]
