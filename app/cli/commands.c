@@ -50,7 +50,6 @@ const GkgCommand *const gkg_commands[] = {
 
 // Names that are reserved, so that they are refused and not taken for typos.
 static const char *const reserved_commands[] = {"ask", "run", NULL};
-static const char *const reserved_options[] = {"bench", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {
   while (*list && strcmp(*list, name) != 0) {
@@ -126,8 +125,7 @@ GkgStatus gkg_command_lacks(const GkgCommand *command, const char *name,
   if (is_known_elsewhere(name)) {
     gkg_error_set(error, GKG_BAD_INPUT, "--%s does not apply to `%s`", name,
                   command->name);
-  } else if (is_listed(reserved_options, name) ||
-             gkg_job_option_is_reserved(name)) {
+  } else if (gkg_job_option_is_reserved(name)) {
     gkg_error_set(error, GKG_BAD_INPUT, "--%s is not in this version", name);
   } else {
     gkg_error_set(error, GKG_BAD_INPUT, "there is no option --%s", name);
