@@ -322,32 +322,50 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
   return lookup->status;
 }
 
-static GkgStatus check_fleet(GkgLookup *lookup, const GkgJob *job,
-                             GkgScoring scoring, GkgReport *report) {
+typedef struct {
+  const GkgJob *job;
+  GkgScoring scoring;
+  GkgTermList among;
+} Request;
+
+static GkgStatus check_fleet(GkgLookup *lookup, Request request,
+                             GkgReport *report) {
   GkgTerm workload = GKG_ANY;
-  GKG_TRY(gkg_job_assert(lookup->graph, job, &workload, lookup->error));
-  GKG_TRY(
-      read_report(lookup, workload, gkg_fleet_terms(lookup), scoring, report));
+  GKG_TRY(gkg_job_assert(lookup->graph, request.job, &workload, lookup->error));
+  GKG_TRY(read_report(lookup, workload, gkg_fleet_terms(lookup),
+                      request.scoring, report));
   return report->verdict == GKG_FEASIBLE
              ? GKG_OK
-             : gkg_report_suggest(lookup, job, report);
+             : gkg_report_suggest(lookup, request.job, report);
 }
 
 static GkgStatus add_to_shortlist(GkgLookup *lookup, GkgTerm job,
-                                  GkgTerm device) {
-  const GkgTriple triple = {job, gkg_lookup_term(lookup, GPU("shortlist")),
-                            device};
+                                  GkgTermList devices) {
+  const GkgTerm property = gkg_lookup_term(lookup, GPU("shortlist"));
   GKG_TRY(lookup->status);
-  return gkg_graph_add(lookup->graph, GKG_JOB_SOURCE, triple, lookup->error);
+  for (size_t i = 0; i < devices.count; ++i) {
+    GKG_TRY(gkg_graph_add(lookup->graph, GKG_JOB_SOURCE,
+                          (GkgTriple){job, property, devices.items[i]},
+                          lookup->error));
+  }
+  return GKG_OK;
+}
+
+static GkgStatus check_among(GkgLookup *lookup, Request request,
+                             GkgReport *report) {
+  GkgTerm workload = GKG_ANY;
+  GKG_TRY(gkg_job_assert(lookup->graph, request.job, &workload, lookup->error));
+  GKG_TRY(add_to_shortlist(lookup, workload, request.among));
+  return read_report(lookup, workload, request.among, request.scoring, report);
 }
 
 /// What is feasible on some devices is feasible on all. Gives GKG_STOP unless
 /// that yields a placement of the best sort.
-static GkgStatus check_shortlist(GkgLookup *lookup, const GkgJob *job,
-                                 GkgScoring scoring, GkgReport *report) {
+static GkgStatus check_shortlist(GkgLookup *lookup, Request request,
+                                 GkgReport *report) {
   enum { LARGE_FLEET = 1000 };
   // A job with an IRI of its own may have assertions in other sources.
-  const GkgTermList fleet = job->file.workload.kind == GKG_IRI
+  const GkgTermList fleet = request.job->file.workload.kind == GKG_IRI
                                 ? (GkgTermList){0}
                                 : gkg_fleet_terms(lookup);
   GKG_TRY(lookup->status);
@@ -355,43 +373,40 @@ static GkgStatus check_shortlist(GkgLookup *lookup, const GkgJob *job,
     return GKG_STOP;
   }
   GkgTerm workload = GKG_ANY;
-  GKG_TRY(gkg_job_assert(lookup->graph, job, &workload, lookup->error));
+  GKG_TRY(gkg_job_assert(lookup->graph, request.job, &workload, lookup->error));
   // With no device on its list yet, the rules work out only what the job needs.
-  GKG_TRY(add_to_shortlist(lookup, workload, workload));
+  GKG_TRY(add_to_shortlist(lookup, workload, (GkgTermList){&workload, 1}));
   const GkgWorkload needs = read_workload(lookup, workload);
   const GkgTermList devices =
       needs.scheduler
           ? (GkgTermList){0}
           : gkg_shortlist_make(lookup, fleet, needs.shape, needs.memory_bytes);
-  for (size_t i = 0; i < devices.count; ++i) {
-    GKG_TRY(add_to_shortlist(lookup, workload, devices.items[i]));
-  }
+  GKG_TRY(add_to_shortlist(lookup, workload, devices));
   const GkgVerdict verdict =
       gkg_verdict_read(lookup, workload, GPU("jobVerdict"));
   GKG_TRY(lookup->status);
   if (!devices.count || verdict != GKG_FEASIBLE) {
     return GKG_STOP;
   }
-  GKG_TRY(read_report(lookup, workload, devices, scoring, report));
+  GKG_TRY(read_report(lookup, workload, devices, request.scoring, report));
   return report->placement.unlike || report->placement.uneven ||
                  gkg_device_is(gkg_report_placed(report, 0)->device, "cpu")
              ? GKG_STOP
              : GKG_OK;
 }
 
-typedef GkgStatus (*Method)(GkgLookup *lookup, const GkgJob *job,
-                            GkgScoring scoring, GkgReport *report);
+typedef GkgStatus (*Method)(GkgLookup *lookup, Request request,
+                            GkgReport *report);
 
-static GkgStatus check_by(Method method, GkgGraph *graph, const GkgJob *job,
-                          GkgScoring scoring, GkgReport **report,
-                          GkgError *error) {
+static GkgStatus check_by(Method method, GkgGraph *graph, Request request,
+                          GkgReport **report, GkgError *error) {
   *report = NULL;
   GkgReport *made = calloc(1, sizeof *made);
   if (!made) {
     return GKG_OUT_OF_MEMORY(error);
   }
   GkgLookup lookup = {graph, &made->arena, error};
-  lookup.status = method(&lookup, job, scoring, made);
+  lookup.status = method(&lookup, request, made);
   const GkgStatus status = gkg_lookup_finish(&lookup);
   if (status == GKG_OK) {
     *report = made;
@@ -406,11 +421,23 @@ GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
                              GkgError *error) {
   const GkgStatus status =
       scoring == GKG_SCORE_SUMMARY
-          ? check_by(check_shortlist, graph, job, scoring, report, error)
+          ? check_by(check_shortlist, graph, (Request){job, scoring}, report,
+                     error)
           : GKG_STOP;
-  return status == GKG_STOP
-             ? check_by(check_fleet, graph, job, scoring, report, error)
-             : status;
+  return status == GKG_STOP ? check_by(check_fleet, graph,
+                                       (Request){job, scoring}, report, error)
+                            : status;
+}
+
+/// Withdraws the job of a check that ended with `status`.
+static GkgStatus finish(GkgGraph *graph, GkgStatus status, GkgReport **report,
+                        GkgError *error) {
+  status = gkg_job_withdraw(graph, status, error);
+  if (status != GKG_OK) {
+    gkg_report_free(*report);
+    *report = NULL;
+  }
+  return status;
 }
 
 GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
@@ -418,13 +445,18 @@ GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
                              GkgError *error) {
   *report = NULL;
   GKG_TRY(gkg_graph_mark(graph, error));
-  const GkgStatus status = gkg_job_withdraw(
-      graph, gkg_check_and_keep(graph, job, scoring, report, error), error);
-  if (status != GKG_OK) {
-    gkg_report_free(*report);
-    *report = NULL;
-  }
-  return status;
+  return finish(graph, gkg_check_and_keep(graph, job, scoring, report, error),
+                report, error);
+}
+
+GkgStatus gkg_check_among(GkgGraph *graph, const GkgJob *job,
+                          GkgTermList devices, GkgReport **report,
+                          GkgError *error) {
+  const Request request = {job, GKG_SCORE_PLACED, devices};
+  *report = NULL;
+  GKG_TRY(gkg_graph_mark(graph, error));
+  return finish(graph, check_by(check_among, graph, request, report, error),
+                report, error);
 }
 
 GkgStatus gkg_check(GkgGraph *graph, const GkgJob *job, GkgReport **report,

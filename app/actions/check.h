@@ -123,6 +123,12 @@ GKG_NODISCARD GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
                                            GkgScoring scoring,
                                            GkgReport **report, GkgError *error);
 
+/// As gkg_check, as if `devices`, at least one, were the whole fleet. The
+/// report has no suggestions.
+GKG_NODISCARD GkgStatus gkg_check_among(GkgGraph *graph, const GkgJob *job,
+                                        GkgTermList devices, GkgReport **report,
+                                        GkgError *error);
+
 /// From 0 for feasible to 4 for infeasible.
 int gkg_verdict_rank(GkgVerdict verdict);
 

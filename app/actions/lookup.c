@@ -163,7 +163,12 @@ const char *gkg_lookup_sole_text(GkgLookup *lookup, GkgTerm subject,
              : NULL;
 }
 
-static GkgAmount parse_amount(GkgNode node, unsigned decimals) {
+GkgAmount gkg_lookup_number(GkgLookup *lookup, GkgTerm term,
+                            unsigned decimals) {
+  if (!term) {
+    return (GkgAmount){0};
+  }
+  const GkgNode node = gkg_graph_node(lookup->graph, term);
   static const char digits[] = "0123456789";
   const size_t whole = strspn(node.text, digits);
   const char *fraction = node.text + whole + (node.text[whole] == '.');
@@ -188,8 +193,8 @@ GkgAmount gkg_lookup_amount(GkgLookup *lookup, GkgTerm subject,
                             const char *property, unsigned decimals) {
   GkgAmount least = {0};
   for (size_t i = find_values(lookup, subject, property); i--;) {
-    const GkgAmount amount = parse_amount(
-        gkg_graph_node(lookup->graph, lookup->found.items[i]), decimals);
+    const GkgAmount amount =
+        gkg_lookup_number(lookup, lookup->found.items[i], decimals);
     if (amount.known && (!least.known || amount.value < least.value)) {
       least = amount;
     }

@@ -80,6 +80,9 @@ const char *gkg_lookup_text(GkgLookup *lookup, GkgTerm subject,
 const char *gkg_lookup_sole_text(GkgLookup *lookup, GkgTerm subject,
                                  const char *property);
 
+/// `term` times 10^`decimals`, rounded down, if it is a plain number.
+GkgAmount gkg_lookup_number(GkgLookup *lookup, GkgTerm term, unsigned decimals);
+
 /// The least value that is a plain number, times 10^`decimals`, rounded down.
 GkgAmount gkg_lookup_amount(GkgLookup *lookup, GkgTerm subject,
                             const char *property, unsigned decimals);

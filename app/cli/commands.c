@@ -5,6 +5,7 @@
 
 extern const GkgCommand gkg_allocate_command;
 extern const GkgCommand gkg_allocations_command;
+extern const GkgCommand gkg_ask_command;
 extern const GkgCommand gkg_backup_command;
 extern const GkgCommand gkg_changes_command;
 extern const GkgCommand gkg_check_command;
@@ -36,6 +37,7 @@ const GkgCommand *const gkg_commands[] = {
     &gkg_watch_command,
     &gkg_explain_command,
     &gkg_doctor_command,
+    &gkg_ask_command,
     &gkg_query_command,
     &gkg_export_command,
     &gkg_reason_command,
@@ -49,7 +51,7 @@ const GkgCommand *const gkg_commands[] = {
 // clang-format on
 
 // Names that are reserved, so that they are refused and not taken for typos.
-static const char *const reserved_commands[] = {"ask", "run", NULL};
+static const char *const reserved_commands[] = {"run", NULL};
 
 static bool is_listed(const char *const *list, const char *name) {
   while (*list && strcmp(*list, name) != 0) {

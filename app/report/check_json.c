@@ -5,7 +5,7 @@
 
 #include <gkg/proof.h>
 
-static json_t *score_json(GkgAmount score) {
+json_t *gkg_json_score(GkgAmount score) {
   return score.known ? json_real((double)score.value / GKG_CERTAIN)
                      : json_null();
 }
@@ -25,7 +25,7 @@ static json_t *assessment_json(const GkgAssessment *assessment) {
   json_t *scores = json_object();
   for (size_t i = 0; i < GKG_DIMENSION_COUNT; ++i) {
     scores = gkg_json_set(scores, gkg_dimensions[i].name,
-                          score_json(assessment->scores[i]));
+                          gkg_json_score(assessment->scores[i]));
   }
   json_t *device = gkg_device_json(assessment->device);
   device = gkg_json_set(device, "verdict",
@@ -114,8 +114,8 @@ json_t *gkg_report_json(const GkgReport *report, bool summary) {
   root = gkg_json_set(root, "assumptions", gkg_json_texts(report->assumptions));
   root = gkg_json_set(root, "not_checked", gkg_json_texts(report->not_checked));
   root = gkg_json_set(root, "warnings", gkg_json_texts(report->warnings));
-  root =
-      gkg_json_set(root, "overall_confidence", score_json(report->confidence));
+  root = gkg_json_set(root, "overall_confidence",
+                      gkg_json_score(report->confidence));
   root = gkg_json_set(root, "not_established",
                       gkg_json_texts(report->not_established));
   root = gkg_json_set(root, "weakest_link",

@@ -1,0 +1,1 @@
+gkg_tests(ask report)
