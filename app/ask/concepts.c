@@ -215,8 +215,12 @@ bool gkg_respond_to_definition(GkgInquiry *inquiry) {
   if (!inquiry->response->answer) {
     return false;
   }
-  gkg_inquiry_resolve(inquiry, intent,
-                      gkg_inquiry_text(inquiry, "what \"%s\" means", gkg_token_text(&inquiry->lookup, &inquiry->terms, gkg_tokens_find(&inquiry->terms, GKG_TOKEN_TERM))));
+  gkg_inquiry_resolve(
+      inquiry, intent,
+      gkg_inquiry_text(
+          inquiry, "what \"%s\" means",
+          gkg_token_text(&inquiry->lookup, &inquiry->terms,
+                         gkg_tokens_find(&inquiry->terms, GKG_TOKEN_TERM))));
   cite_relations(inquiry, topic);
   cite_fleet(inquiry, intent);
   return true;
@@ -244,7 +248,7 @@ static bool read_scaling(GkgInquiry *inquiry, uint64_t *gpus) {
     case GKG_TOKEN_DEVICES:
     case GKG_TOKEN_FASTER:
     case GKG_TOKEN_FIT:
-case GKG_TOKEN_FLEET:
+    case GKG_TOKEN_FLEET:
     case GKG_TOKEN_JOB:
     case GKG_TOKEN_KIND:
     case GKG_TOKEN_LIST:

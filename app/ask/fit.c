@@ -170,9 +170,13 @@ static void answer_by_check(Fit *fit) {
   GkgReport *report = NULL;
   lookup->status = check(fit, is_narrowed, &report);
   if (report) {
-    inquiry->response->answer =
-        gkg_inquiry_text(inquiry, "%s%s", sentences[report->verdict],
-                         !fit->memory ? "" : report->workload.shape.devices > 1 ? " This takes the size as what each GPU must hold, not as their sum." : " This takes the size as all that the job needs, on one GPU.");
+    inquiry->response->answer = gkg_inquiry_text(
+        inquiry, "%s%s", sentences[report->verdict],
+        !fit->memory ? ""
+        : report->workload.shape.devices > 1
+            ? " This takes the size as what each GPU must hold, not as their "
+              "sum."
+            : " This takes the size as all that the job needs, on one GPU.");
     cite_report(inquiry, report);
     gkg_inquiry_add(
         inquiry, &inquiry->response->advice,

@@ -53,13 +53,14 @@ void gkg_inquiry_rely_on(GkgInquiry *inquiry, GkgTriple fact) {
 
 const char *gkg_inquiry_place(GkgInquiry *inquiry, const GkgDevice *device) {
   return device->host && device->index.known
-             ? gkg_inquiry_text(inquiry, "%s #%" PRIu64, device->host, device->index.value)
+             ? gkg_inquiry_text(inquiry, "%s #%" PRIu64, device->host,
+                                device->index.value)
              : device->id;
 }
 
 const char *gkg_inquiry_device(GkgInquiry *inquiry, const GkgDevice *device) {
-  return gkg_inquiry_text(inquiry, "%s (%s%s%s)", gkg_inquiry_place(inquiry, device),
-                         device->name ? device->name : "unknown model",
-                         device->profile ? ", MIG " : "",
-                         device->profile ? device->profile : "");
+  return gkg_inquiry_text(
+      inquiry, "%s (%s%s%s)", gkg_inquiry_place(inquiry, device),
+      device->name ? device->name : "unknown model",
+      device->profile ? ", MIG " : "", device->profile ? device->profile : "");
 }

@@ -147,7 +147,8 @@ static GkgStatus judge_all(GkgInquiry *inquiry, Judge *judge) {
   for (size_t c = 0; c < selection->criterion_count; ++c) {
     judge->criterion = &selection->criteria[c];
     judge->criterion->values = gkg_lookup_array(lookup, count, sizeof(GkgTerm));
-    judge->picks = judge->criterion->required || gkg_criterion_picks(inquiry, judge->criterion);
+    judge->picks = judge->criterion->required ||
+                   gkg_criterion_picks(inquiry, judge->criterion);
     const char *query = write_query(inquiry, judge->criterion);
     GKG_TRY(lookup->status);
     GKG_TRY(

@@ -9,7 +9,8 @@ typedef struct {
   GkgTerm condition;
   GkgTerm argument; ///< A capability, or GKG_ANY.
   bool negated;
-bool required; ///< Its quantity is ranked or summed, so a device must have one.
+  bool required; ///< Its quantity is ranked or summed, so a device must have
+                 ///< one.
   const GkgToken *bound; ///< Without one, a quantity is only shown.
   GkgTokenKind relation; ///< To the bound. The default is "at least".
   GkgTerm *values;       ///< What makes it hold, for each device.

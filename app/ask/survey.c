@@ -38,9 +38,12 @@ static bool covers_host(GkgSurvey *survey) {
   const GkgSelection *selection = &survey->selection;
   bool covers = false;
   for (size_t c = 0; c < selection->criterion_count; ++c) {
-    covers |= gkg_lookup_holds(&survey->inquiry->lookup, selection->criteria[c].condition, GPU("coversHost"), GKG_TRUE);
+    covers |= gkg_lookup_holds(&survey->inquiry->lookup,
+                               selection->criteria[c].condition,
+                               GPU("coversHost"), GKG_TRUE);
   }
-  return covers && !gkg_survey_has(survey, GKG_TOKEN_DEVICES) && !gkg_survey_has(survey, GKG_TOKEN_MODEL);
+  return covers && !gkg_survey_has(survey, GKG_TOKEN_DEVICES) &&
+         !gkg_survey_has(survey, GKG_TOKEN_MODEL);
 }
 
 /// Drops the devices of hosts that have too few.
@@ -54,10 +57,14 @@ static void keep_hosts(GkgSurvey *survey) {
     for (size_t i = at; i < end; ++i) {
       ++counts[matches[i]];
     }
-    const size_t least = selection->devices.known ? selection->devices.value : whole ? end - at : 1;
+    const size_t least = selection->devices.known ? selection->devices.value
+                         : whole                  ? end - at
+                                                  : 1;
     const GkgMatch match =
         selection->fleet.items[at].host && counts[GKG_FITS] >= least ? GKG_FITS
-        : counts[GKG_FITS] + counts[GKG_FITS_PERHAPS] >= least ? GKG_FITS_PERHAPS : GKG_FITS_NOT;
+        : counts[GKG_FITS] + counts[GKG_FITS_PERHAPS] >= least
+            ? GKG_FITS_PERHAPS
+            : GKG_FITS_NOT;
     for (size_t i = at; i < end; ++i) {
       matches[i] = match < matches[i] ? match : matches[i];
     }
@@ -69,7 +76,8 @@ static void count_matches(GkgSurvey *survey) {
   for (size_t i = 0; i < selection->fleet.count; ++i) {
     ++survey->counts[selection->matches[i]];
     if (selection->matches[i] == GKG_FITS) {
-      gkg_inquiry_add(survey->inquiry, &survey->inquiry->response->devices, selection->fleet.items[i].id);
+      gkg_inquiry_add(survey->inquiry, &survey->inquiry->response->devices,
+                      selection->fleet.items[i].id);
     }
   }
 }
@@ -78,21 +86,29 @@ static void count_matches(GkgSurvey *survey) {
 static const GkgToken *find_stray(GkgSurvey *survey) {
   const GkgTokens *tokens = &survey->inquiry->fleet;
   const GkgSelection *selection = &survey->selection;
-  const char *form = survey->quantity ? gkg_criterion_quantity(survey->inquiry, survey->quantity) : "text";
+  const char *form = survey->quantity ? gkg_criterion_quantity(survey->inquiry,
+                                                               survey->quantity)
+                                      : "text";
   // A host's highest figure could be that of its best device, or their sum.
-  if (survey->extreme && (strcmp(form, "text") == 0 || gkg_survey_has(survey, GKG_TOKEN_HOSTS) ||
-       (gkg_survey_has(survey, GKG_TOKEN_HIGHEST) && gkg_survey_has(survey, GKG_TOKEN_LOWEST)))) {
+  if (survey->extreme &&
+      (strcmp(form, "text") == 0 || gkg_survey_has(survey, GKG_TOKEN_HOSTS) ||
+       (gkg_survey_has(survey, GKG_TOKEN_HIGHEST) &&
+        gkg_survey_has(survey, GKG_TOKEN_LOWEST)))) {
     return survey->extreme;
   }
-  if (selection->hosts.known || (selection->devices.known && !tokens->asks_whether && !survey->by_host)) {
+  if (selection->hosts.known ||
+      (selection->devices.known && !tokens->asks_whether && !survey->by_host)) {
     const GkgToken *number = gkg_tokens_find(tokens, GKG_TOKEN_NUMBER);
     return number ? number : gkg_tokens_find(tokens, GKG_TOKEN_TIMES);
   }
   // "Hosts with no free GPU" are not "hosts with a GPU that is not free".
-  if ((survey->by_host || tokens->asks_whether) && gkg_survey_has(survey, GKG_TOKEN_NOT)) {
+  if ((survey->by_host || tokens->asks_whether) &&
+      gkg_survey_has(survey, GKG_TOKEN_NOT)) {
     return gkg_tokens_find(tokens, GKG_TOKEN_NOT);
   }
-  return survey->by_host && selection->criterion_count ? gkg_tokens_find(tokens, GKG_TOKEN_ALL) : NULL;
+  return survey->by_host && selection->criterion_count
+             ? gkg_tokens_find(tokens, GKG_TOKEN_ALL)
+             : NULL;
 }
 
 static bool read_survey(GkgSurvey *survey) {
@@ -109,17 +125,26 @@ static bool read_survey(GkgSurvey *survey) {
       survey->quantity = &selection->criteria[c];
     }
   }
-  survey->extreme = gkg_tokens_find(&inquiry->fleet, gkg_survey_has(survey, GKG_TOKEN_HIGHEST) ? GKG_TOKEN_HIGHEST : GKG_TOKEN_LOWEST);
-  survey->by_host = gkg_survey_has(survey, GKG_TOKEN_HOSTS) && !gkg_survey_has(survey, GKG_TOKEN_HOST) && !survey->quantity;
+  survey->extreme =
+      gkg_tokens_find(&inquiry->fleet, gkg_survey_has(survey, GKG_TOKEN_HIGHEST)
+                                           ? GKG_TOKEN_HIGHEST
+                                           : GKG_TOKEN_LOWEST);
+  survey->by_host = gkg_survey_has(survey, GKG_TOKEN_HOSTS) &&
+                    !gkg_survey_has(survey, GKG_TOKEN_HOST) &&
+                    !survey->quantity;
   if (survey->quantity) {
-    survey->sums = !survey->extreme && strcmp(gkg_criterion_quantity(inquiry, survey->quantity), "bytes") == 0;
+    survey->sums =
+        !survey->extreme &&
+        strcmp(gkg_criterion_quantity(inquiry, survey->quantity), "bytes") == 0;
     survey->quantity->required = survey->extreme || survey->sums;
   }
   inquiry->stray = find_stray(survey);
-  return !inquiry->stray &&
-         (selection->criterion_count || gkg_survey_has(survey, GKG_TOKEN_DEVICES) ||
-          gkg_survey_has(survey, GKG_TOKEN_HOSTS) || gkg_survey_has(survey, GKG_TOKEN_HOST) ||
-          gkg_survey_has(survey, GKG_TOKEN_MODEL) || gkg_survey_has(survey, GKG_TOKEN_FLEET));
+  return !inquiry->stray && (selection->criterion_count ||
+                             gkg_survey_has(survey, GKG_TOKEN_DEVICES) ||
+                             gkg_survey_has(survey, GKG_TOKEN_HOSTS) ||
+                             gkg_survey_has(survey, GKG_TOKEN_HOST) ||
+                             gkg_survey_has(survey, GKG_TOKEN_MODEL) ||
+                             gkg_survey_has(survey, GKG_TOKEN_FLEET));
 }
 
 bool gkg_respond_to_devices(GkgInquiry *inquiry) {
@@ -131,9 +156,13 @@ bool gkg_respond_to_devices(GkgInquiry *inquiry) {
   const bool is_narrowed = gkg_selection_find(inquiry, &survey.selection);
   gkg_survey_resolve(&survey);
   if (!survey.selection.fleet.count) {
-    response->answer = gkg_inquiry_text(inquiry, "No GPU%s is known.", gkg_selection_scope(inquiry, &survey.selection));
+    response->answer =
+        gkg_inquiry_text(inquiry, "No GPU%s is known.",
+                         gkg_selection_scope(inquiry, &survey.selection));
     response->advice.count = 0;
-    gkg_inquiry_add(inquiry, &response->advice, is_narrowed ? "`gpukg devices` lists those that are." : gkg_fleet_hint(&inquiry->lookup));
+    gkg_inquiry_add(inquiry, &response->advice,
+                    is_narrowed ? "`gpukg devices` lists those that are."
+                                : gkg_fleet_hint(&inquiry->lookup));
     return true;
   }
   gkg_selection_judge(inquiry, &survey.selection);

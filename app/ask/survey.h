@@ -17,7 +17,8 @@ static inline bool gkg_survey_has(const GkgSurvey *survey, GkgTokenKind kind) {
   return gkg_tokens_find(&survey->inquiry->fleet, kind) != NULL;
 }
 
-static inline GkgAmount gkg_survey_amount(GkgSurvey *survey, const GkgCriterion *criterion, size_t at) {
+static inline GkgAmount
+gkg_survey_amount(GkgSurvey *survey, const GkgCriterion *criterion, size_t at) {
   return gkg_lookup_number(&survey->inquiry->lookup, criterion->values[at], 0);
 }
 

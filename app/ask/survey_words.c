@@ -29,7 +29,9 @@ void gkg_survey_resolve(GkgSurvey *survey) {
                       : survey->extreme->kind == GKG_TOKEN_HIGHEST ? "highest "
                                                                    : "lowest ",
                       gkg_criterion_wording(inquiry, criterion));
-    const char *note = gkg_lookup_text(lookup, criterion->condition, "http://www.w3.org/2004/02/skos/core#scopeNote");
+    const char *note =
+        gkg_lookup_text(lookup, criterion->condition,
+                        "http://www.w3.org/2004/02/skos/core#scopeNote");
     if (note) {
       gkg_buffer_printf(&text, " (%s)", note);
     }
@@ -66,7 +68,9 @@ static const char *yes_or_no(const GkgSurvey *survey) {
   const size_t open = survey->counts[GKG_FITS_PERHAPS];
   const bool about_all = gkg_survey_has(survey, GKG_TOKEN_ALL);
   const bool counts = selection->devices.known && !survey->by_host;
-  const size_t needed = counts ? selection->devices.value : about_all ? selection->fleet.count : 1;
+  const size_t needed = counts      ? selection->devices.value
+                        : about_all ? selection->fleet.count
+                                    : 1;
   if (!tokens->asks_whether || survey->quantity) {
     return "";
   }
@@ -74,7 +78,10 @@ static const char *yes_or_no(const GkgSurvey *survey) {
     return found + open >= needed ? "That is not known. " : "No. ";
   }
   // "Are the GPUs healthy?" may mean all of them, or any.
-  return found == selection->fleet.count || selection->devices.known || tokens->asks_for_any ? "Yes. " : "Only some. ";
+  return found == selection->fleet.count || selection->devices.known ||
+                 tokens->asks_for_any
+             ? "Yes. "
+             : "Only some. ";
 }
 
 /// The sum of a size. A card's memory is left out where its slices count it.
@@ -84,14 +91,17 @@ static const char *total(GkgSurvey *survey) {
   size_t count = 0;
   for (size_t i = 0; i < selection->fleet.count; ++i) {
     const uint64_t bytes = gkg_survey_amount(survey, survey->quantity, i).value;
-    if (selection->matches[i] == GKG_FITS && !selection->fleet.items[i].partitioned &&
+    if (selection->matches[i] == GKG_FITS &&
+        !selection->fleet.items[i].partitioned &&
         bytes <= (uint64_t)INT64_MAX - sum) {
       sum += bytes;
       ++count;
     }
   }
-  return gkg_inquiry_text(survey->inquiry, "%s, on %zu GPU%s.%s",
-      gkg_criterion_amount(survey->inquiry, survey->quantity, sum), count, plural(count),
+  return gkg_inquiry_text(
+      survey->inquiry, "%s, on %zu GPU%s.%s",
+      gkg_criterion_amount(survey->inquiry, survey->quantity, sum), count,
+      plural(count),
       count > 1 ? " One job can add them up only if it is sharded." : "");
 }
 
@@ -99,8 +109,9 @@ static const char *total(GkgSurvey *survey) {
 static const char *name_of(GkgSurvey *survey, size_t at) {
   const GkgDevice *device = &survey->selection.fleet.items[at];
   return survey->by_host ? device->host
-         : survey->quantity && !survey->extreme ? value_text(survey, survey->quantity, at)
-         : gkg_inquiry_place(survey->inquiry, device);
+         : survey->quantity && !survey->extreme
+             ? value_text(survey, survey->quantity, at)
+             : gkg_inquiry_place(survey->inquiry, device);
 }
 
 /// Appends the different names of the matches, and says how many there are.
@@ -137,7 +148,8 @@ static const char *count_and_names(GkgSurvey *survey) {
   const size_t hosts = add_names(survey, &names);
   size_t slices = 0;
   for (size_t i = 0; i < all; ++i) {
-    slices += selection->matches[i] == GKG_FITS && gkg_device_is(&selection->fleet.items[i], "mig");
+    slices += selection->matches[i] == GKG_FITS &&
+              gkg_device_is(&selection->fleet.items[i], "mig");
   }
   GkgBuffer text = {0};
   gkg_buffer_add_text(&text, yes_or_no(survey));
@@ -149,7 +161,8 @@ static const char *count_and_names(GkgSurvey *survey) {
     gkg_buffer_printf(&text, "%zu of %zu GPU%s", found, all, plural(all));
   }
   if (slices && !survey->by_host) {
-    gkg_buffer_printf(&text, ", counting %zu MIG slice%s", slices, plural(slices));
+    gkg_buffer_printf(&text, ", counting %zu MIG slice%s", slices,
+                      plural(slices));
   }
   gkg_buffer_printf(&text, "%s.", gkg_lookup_keep(&inquiry->lookup, &names));
   return gkg_lookup_keep(&inquiry->lookup, &text);
@@ -163,7 +176,10 @@ static void cite_device(GkgSurvey *survey, size_t at) {
   const bool fits = selection->matches[at] == GKG_FITS;
   GkgBuffer line = {0};
   gkg_buffer_add_text(&line, gkg_inquiry_device(inquiry, device));
-  gkg_buffer_add_text(&line, fits ? "" : selection->matches[at] == GKG_FITS_NOT ? ": no" : ": cannot tell");
+  gkg_buffer_add_text(&line, fits ? ""
+                             : selection->matches[at] == GKG_FITS_NOT
+                                 ? ": no"
+                                 : ": cannot tell");
   const char *lead = fits ? ": " : "; ";
   for (size_t c = 0; fits && c < selection->criterion_count; ++c, lead = "; ") {
     const GkgCriterion *criterion = &selection->criteria[c];
@@ -201,8 +217,13 @@ static void cite_devices(GkgSurvey *survey, GkgMatch match) {
 void gkg_survey_tell(GkgSurvey *survey) {
   GkgInquiry *inquiry = survey->inquiry;
   const size_t open = survey->counts[GKG_FITS_PERHAPS];
-  const char *answer = survey->sums && survey->counts[GKG_FITS] ? total(survey) : count_and_names(survey);
-  inquiry->response->answer = open ? gkg_inquiry_text(inquiry, "%s For %zu GPU%s a fact is missing.", answer, open, plural(open)) : answer;
+  const char *answer = survey->sums && survey->counts[GKG_FITS]
+                           ? total(survey)
+                           : count_and_names(survey);
+  inquiry->response->answer =
+      open ? gkg_inquiry_text(inquiry, "%s For %zu GPU%s a fact is missing.",
+                              answer, open, plural(open))
+           : answer;
   cite_devices(survey, GKG_FITS);
   cite_devices(survey, GKG_FITS_PERHAPS);
   if (inquiry->fleet.asks_whether && !inquiry->fleet.asks_for_any) {

@@ -8,7 +8,7 @@ static const char *const cues[] = {[GKG_TOKEN_FILLER] = GKG_CUE("filler"),
                                    [GKG_TOKEN_AND] = GKG_CUE("and"),
                                    [GKG_TOKEN_WHETHER] = GKG_CUE("whether"),
                                    [GKG_TOKEN_ANY] = GKG_CUE("any"),
-[GKG_TOKEN_DEFINE] = GKG_CUE("define"),
+                                   [GKG_TOKEN_DEFINE] = GKG_CUE("define"),
                                    [GKG_TOKEN_LIST] = GKG_CUE("list"),
                                    [GKG_TOKEN_COUNT] = GKG_CUE("count"),
                                    [GKG_TOKEN_ALL] = GKG_CUE("all"),
@@ -235,8 +235,8 @@ static void keep(Reader *reader, GkgToken token) {
   GkgTokens *tokens = reader->tokens;
   tokens->asks_whether |= token.kind == GKG_TOKEN_WHETHER && token.first == 0;
   tokens->asks_for_any |= token.kind == GKG_TOKEN_ANY;
-if (token.kind != GKG_TOKEN_FILLER && token.kind != GKG_TOKEN_WHETHER && token.kind != GKG_TOKEN_ANY &&
-      tokens->count < GKG_COUNT(tokens->items)) {
+  if (token.kind != GKG_TOKEN_FILLER && token.kind != GKG_TOKEN_WHETHER &&
+      token.kind != GKG_TOKEN_ANY && tokens->count < GKG_COUNT(tokens->items)) {
     tokens->items[tokens->count++] = token;
   }
 }

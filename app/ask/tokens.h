@@ -14,8 +14,8 @@ typedef enum {
   GKG_TOKEN_FILLER,
   GKG_TOKEN_AND,
   GKG_TOKEN_WHETHER, ///< Only a filler, unless it comes first.
-  GKG_TOKEN_ANY, ///< Only a filler, which sets `asks_for_any`.
-GKG_TOKEN_DEFINE,
+  GKG_TOKEN_ANY,     ///< Only a filler, which sets `asks_for_any`.
+  GKG_TOKEN_DEFINE,
   GKG_TOKEN_LIST,
   GKG_TOKEN_COUNT,
   GKG_TOKEN_ALL,

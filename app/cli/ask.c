@@ -23,6 +23,7 @@ const GkgCommand gkg_ask_command = {
     .examples = "gpukg ask 'Is a GPU core a CPU core?'\n"
                 "gpukg ask 'Which GPUs have 40 GB free and support bf16?' "
                 "--data gpu07.xml\n",
-    .groups = {&options, &gkg_source_options, &gkg_limit_options},
+    .groups = {&options, &gkg_source_options, &gkg_server_options,
+               &gkg_limit_options},
     .run = run,
 };

@@ -149,3 +149,12 @@ const GkgRoute gkg_options_route = {
     .handle = list_options,
     .produces = GKG_TYPES(GKG_TYPE_JSON),
 };
+
+static const GkgParameter ask_parameters[] = {
+    {"q", "The question, in English. It is needed here or in the body"},
+    {NULL}};
+
+GKG_COMMAND_ROUTES(ask, "{\"q\": \"Which GPUs are free?\"}",
+                   .summary = "Answer a question in words",
+                   .lane = GKG_LANE_READ, .parameters = ask_parameters,
+                   .produces = GKG_COMMAND_TYPES);

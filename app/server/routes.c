@@ -6,6 +6,7 @@ extern const GkgRoute gkg_metrics_route;
 extern const GkgRoute gkg_openapi_route;
 extern const GkgRoute gkg_sparql_get_route;
 extern const GkgRoute gkg_sparql_post_route;
+extern const GkgRoute gkg_ask_get_route, gkg_ask_post_route;
 extern const GkgRoute gkg_changes_get_route, gkg_changes_post_route;
 extern const GkgRoute gkg_devices_get_route, gkg_devices_post_route;
 extern const GkgRoute gkg_doctor_get_route, gkg_doctor_post_route;
@@ -26,6 +27,8 @@ const GkgRoute *const gkg_routes[] = {
     &gkg_changes_post_route,
     &gkg_doctor_get_route,
     &gkg_doctor_post_route,
+    &gkg_ask_get_route,
+    &gkg_ask_post_route,
     &gkg_explain_get_route,
     &gkg_explain_post_route,
     &gkg_export_get_route,

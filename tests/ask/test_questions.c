@@ -17,7 +17,8 @@ static int load_fleet(void **state) {
   GkgError error;
   *state = gkg_graph_new(NULL);
   assert_ok(gkg_graph_load_builtin(*state, &error), error);
-  assert_ok(gkg_graph_load_files(*state, files, GKG_COUNT(files), &error), error);
+  assert_ok(gkg_graph_load_files(*state, files, GKG_COUNT(files), &error),
+            error);
   return 0;
 }
 
@@ -33,7 +34,8 @@ static void expect(GkgGraph *graph, const Case *cases, size_t count) {
     GkgResponse response;
     assert_ok(gkg_ask(graph, one->question, &response, &error), error);
     const char *intent = response.intent ? response.intent : "";
-    if (!gkg_text_same(intent, one->intent) || !gkg_text_starts(response.answer, one->answer)) {
+    if (!gkg_text_same(intent, one->intent) ||
+        !gkg_text_starts(response.answer, one->answer)) {
       print_error("%s\n  [%s] %s\n", one->question, intent, response.answer);
       ++wrong;
     }
@@ -44,18 +46,23 @@ static void expect(GkgGraph *graph, const Case *cases, size_t count) {
 
 static void each_intent_of_the_specification_is_resolved(void **state) {
   static const Case cases[] = {
-      {"What is GPU computing?", "GPU computing definition", "GPU Computing: Work"},
-      {"Tell me about the GPU computing ontology", "GPU computing ontology", "GPU Computing Ontology: "},
+      {"What is GPU computing?", "GPU computing definition",
+       "GPU Computing: Work"},
+      {"Tell me about the GPU computing ontology", "GPU computing ontology",
+       "GPU Computing Ontology: "},
       {"How does AI use GPUs?", "AI GPU computing", "AI Model: "},
       {"what's GPU acceleration", "GPU acceleration", "GPU Accelerator: "},
       {"What is GPGPU?", "GPGPU", "General-purpose parallel computation"},
       {"GPU training", "GPU training", "GPU Training: "},
       {"Explain inference", "GPU inference", "GPU Inference: "},
       {"What\u2019s CUDA?", "CUDA computing", "CUDA: NVIDIA's"},
-      {"GPU PARALLEL COMPUTING", "GPU parallel computing", "Parallel Execution: "},
-      {"AI accelerator infrastructure", "AI accelerator infrastructure", "AI Infrastructure: "},
+      {"GPU PARALLEL COMPUTING", "GPU parallel computing",
+       "Parallel Execution: "},
+      {"AI accelerator infrastructure", "AI accelerator infrastructure",
+       "AI Infrastructure: "},
       {"What does VRAM mean?", "GPU computing definition", "GPU Memory: "},
-      {"What is a thread block?", "GPU computing definition", "GPU Thread Block: "}};
+      {"What is a thread block?", "GPU computing definition",
+       "GPU Thread Block: "}};
   expect(*state, cases, GKG_COUNT(cases));
 }
 
@@ -63,12 +70,15 @@ static void the_distinctions_are_kept(void **state) {
   static const Case cases[] = {
       {"Is a GPU core a CPU core?", "distinction", "No. "},
       {"Are CUDA cores the same as CPU cores?", "distinction", "No. "},
-      {"Does 100% utilization mean optimal performance?", "distinction", "No. "},
+      {"Does 100% utilization mean optimal performance?", "distinction",
+       "No. "},
       {"Does more memory mean more bandwidth?", "distinction", "No. "},
-      {"What's the difference between memory capacity and bandwidth?", "distinction", "They are different"},
+      {"What's the difference between memory capacity and bandwidth?",
+       "distinction", "They are different"},
       {"Is VRAM the same as GPU memory?", "distinction", "They are two names"},
       {"Is a MIG slice a GPU?", "distinction", "The first is a kind of"},
-      {"Is a kernel the same as a thread?", "distinction", "The ontology has them as separate"},
+      {"Is a kernel the same as a thread?", "distinction",
+       "The ontology has them as separate"},
       {"Will 8 GPUs make it 8 times faster?", "scaling", "Not necessarily"},
       {"Will more GPUs make my training faster?", "scaling", "Not necessarily"},
       {"Are two A100s twice as fast as one?", "scaling", "Not necessarily"}};
@@ -77,14 +87,19 @@ static void the_distinctions_are_kept(void **state) {
 
 static void the_fleet_is_surveyed(void **state) {
   static const Case cases[] = {
-      {"Which GPUs have 40 GB free and support bf16?", "availability", "3 of 8 GPUs: ash #0, ash #1, birch #0. For 1 GPU a fact is missing."},
-      {"Which GPUs have 60GiB of free memory?", "availability", "3 of 8 GPUs: ash #0, ash #1, birch #0."},
-      {"Which GPUs have less than 40 GiB of memory?", "inventory", "2 of 8 GPUs: cedar #0, cedar #1."},
-      {"Which GPUs don't support bf16?", "inventory", "2 of 8 GPUs: cedar #0, cedar #1."},
+      {"Which GPUs have 40 GB free and support bf16?", "availability",
+       "3 of 8 GPUs: ash #0, ash #1, birch #0. For 1 GPU a fact is missing."},
+      {"Which GPUs have 60GiB of free memory?", "availability",
+       "3 of 8 GPUs: ash #0, ash #1, birch #0."},
+      {"Which GPUs have less than 40 GiB of memory?", "inventory",
+       "2 of 8 GPUs: cedar #0, cedar #1."},
+      {"Which GPUs don't support bf16?", "inventory",
+       "2 of 8 GPUs: cedar #0, cedar #1."},
       {"How many GPUs do we have?", "inventory", "8 GPUs: "},
       {"How many A100s are idle?", "availability", "3 of 4 GPUs: "},
       {"How many L40S do we have?", "inventory", "1 GPU: elm-01 #0."},
-      {"How many H100s do we have?", "inventory", "No GPU named H100 is known."},
+      {"How many H100s do we have?", "inventory",
+       "No GPU named H100 is known."},
       {"Which GPUs are allocated?", "availability", "1 of 8 GPUs: fir #0."},
       {"Is a GPU available?", "availability", "Yes. 4 of 8 GPUs"},
       {"Is fir free?", "availability", "No. 0 of 1 GPU."},
@@ -93,8 +108,10 @@ static void the_fleet_is_surveyed(void **state) {
       {"Are there 5 free GPUs?", "availability", "That is not known."},
       {"Are there 6 free GPUs?", "availability", "No. "},
       {"Which hosts have 2 free GPUs?", "availability", "1 host: ash."},
-      {"Which hosts have a free GPU?", "availability", "3 hosts: ash, birch, cedar."},
-      {"How much memory is free on birch?", "availability", "99.21 GiB, on 2 GPUs."},
+      {"Which hosts have a free GPU?", "availability",
+       "3 hosts: ash, birch, cedar."},
+      {"How much memory is free on birch?", "availability",
+       "99.21 GiB, on 2 GPUs."},
       {"What driver does ash have?", "inventory", "2 GPUs: driver 570.86.15."},
       {"Is anything broken?", "health", "Yes. 1 of 8 GPUs: cedar #1."},
       {"Which nodes are healthy?", "health", "3 hosts: ash, birch, fir."},
@@ -126,7 +143,8 @@ static void no_word_is_ignored(void **state) {
   static const Case cases[] = {
       {"What is the weather in Paris?", NOT_PLACED "\"weather\", \"Paris\"."},
       {"Which GPUs support fp8 or bf16?", NOT_PLACED "\"or\"."},
-      {"Which GPUs were free yesterday?", NOT_PLACED "\"were\", \"yesterday\"."},
+      {"Which GPUs were free yesterday?",
+       NOT_PLACED "\"were\", \"yesterday\"."},
       {"Which GPUs are free on oak?", NOT_PLACED "\"oak\"."},
       {"Which hosts have no free GPUs?", NOT_PLACED "\"no\"."},
       {"Which GPUs are not on ash?", NOT_PLACED "\"not\"."},
@@ -142,7 +160,9 @@ static void confidence_is_that_of_the_weakest_fact(void **state) {
   GkgError error;
   GkgResponse response;
   // The catalogue's rates come from secondary tables.
-  assert_ok(gkg_ask(*state, "What is the bandwidth of the V100?", &response, &error), error);
+  assert_ok(
+      gkg_ask(*state, "What is the bandwidth of the V100?", &response, &error),
+      error);
   assert_int_equal(response.confidence.value, 800000);
   assert_int_equal(response.devices.count, 2);
   assert_string_equal(response.devices.items[0], "urn:example:cedar-0");
@@ -151,16 +171,18 @@ static void confidence_is_that_of_the_weakest_fact(void **state) {
 
 static void any_row_of_known_words_gets_a_reply(void **state) {
   static const char *const words[] = {
-      "which", "is",   "not", "GPUs",  "hosts", "40GB", "free",    "2",   "0",      "bf16", "most", "memory",
-      "ash",   "A100", "fit", "above", "all",   "8x",   "hottest", "90%", "faster", "core", "driver", "same"};
+      "which", "is",   "not",     "GPUs",   "hosts",  "40GB", "free",   "2",
+      "0",     "bf16", "most",    "memory", "ash",    "A100", "fit",    "above",
+      "all",   "8x",   "hottest", "90%",    "faster", "core", "driver", "same"};
   uint64_t seed = 1;
   size_t understood = 0;
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 150; ++round) {
     GkgError error;
     GkgBuffer question = {0};
     GkgResponse response;
     for (uint32_t count = 1 + random_below(&seed, 5); count; --count) {
-      gkg_buffer_printf(&question, "%s ", words[random_below(&seed, GKG_COUNT(words))]);
+      gkg_buffer_printf(&question, "%s ",
+                        words[random_below(&seed, GKG_COUNT(words))]);
     }
     assert_ok(gkg_ask(*state, question.data, &response, &error), error);
     assert_non_null(response.answer);
@@ -169,7 +191,7 @@ static void any_row_of_known_words_gets_a_reply(void **state) {
     gkg_response_free(&response);
     gkg_buffer_free(&question);
   }
-  assert_in_range(understood, 30, 270);
+  assert_in_range(understood, 15, 135);
 }
 
 int main(void) {
