@@ -38,6 +38,8 @@ write_basic_package_version_file(gpukgConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 
 install(TARGETS gpukg)
+install(DIRECTORY app/deploy/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gpukg
+        USE_SOURCE_PERMISSIONS)
 install(TARGETS libgpukg EXPORT gpukg)
 install(DIRECTORY reasoner/include/gkg probes/include/gkg app/include/gkg
         TYPE INCLUDE)

@@ -37,8 +37,18 @@ install_build_packages() {
     libmicrohttpd-dev libcurl4-gnutls-dev ocl-icd-opencl-dev pocl-opencl-icd "$@"
 }
 
+# Debian has no kube-apiserver. Without one, the webhook's tests are skipped.
+install_kubernetes() {
+  if [[ ! -x build-kubernetes/bin/kube-apiserver ]] && command -v micromamba > /dev/null; then
+    micromamba create -q -y -p "$PWD/build-kubernetes" -c conda-forge \
+      kubernetes-server kubernetes-client etcd ||
+      echo "Kubernetes could not be installed, so its tests are skipped." >&2
+  fi
+}
+
 install_test_packages() {
+  install_kubernetes
   install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
-    oclgrind clinfo clpeak gringo "$@"
+    curl openssl oclgrind clinfo clpeak gringo "$@"
 }

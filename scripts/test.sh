@@ -9,7 +9,7 @@ usage() {
 Usage: scripts/test.sh [PART...] [-- CTEST_OPTION...]
 
 Without a PART, all of them run, in this order:
-  lint       clang-format, shellcheck, flake8 and mypy
+  lint       clang-format, shellcheck, luacheck, flake8 and mypy
   tidy       clang-tidy
   sanitize   CTest under AddressSanitizer and UBSan, in build-sanitize/
   release    CTest in an optimised build, in build-release/
@@ -38,11 +38,12 @@ build_and_test() {
 }
 
 run_lint() {
-  install_packages clang-format shellcheck flake8 mypy
+  install_packages clang-format shellcheck lua-check flake8 mypy
   find "${code_folders[@]}" -name '*.[ch]' -print0 |
     xargs -0 clang-format --dry-run --Werror
   find .ci/run scripts "${code_folders[@]}" \
     \( -name '*.sh' -o -path .ci/run \) -print0 | xargs -0 shellcheck -x
+  luacheck --quiet app
   /usr/bin/python3 -m flake8 scripts "${code_folders[@]}"
   find scripts "${code_folders[@]}" -name '*.py' ! -name 'test_*' \
     \( ! -path 'tests/*' -o -path 'tests/bench/*' \) -print0 |

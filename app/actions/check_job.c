@@ -5,6 +5,7 @@
 #include "common/emit.h"
 #include "import/cluster.h"
 #include "io/read.h"
+#include "jobs/gate.h"
 #include "jobs/read.h"
 
 #include <gkg/check.h>
@@ -28,6 +29,9 @@ static GkgStatus read_text(GkgJob *job, size_t length, GkgError *error) {
   const char *name = job->file.name;
   const char *text = job->file.text;
   job->file.length = length;
+  if (job->gate.waiting) {
+    return gkg_job_read_at_gate(job, error);
+  }
   if (gkg_job_is_script(text)) {
     return gkg_job_read_script(job, text, length, error);
   }
@@ -174,6 +178,9 @@ static GkgStatus is_disputed(GkgGraph *graph, const GkgJob *job,
 
 GkgStatus gkg_job_assert(GkgGraph *graph, const GkgJob *job, GkgTerm *workload,
                          GkgError *error) {
+  if (job->gate.problem) {
+    return GKG_FAIL(error, GKG_BAD_INPUT, "%s", job->gate.problem);
+  }
   GKG_TRY(gkg_job_validate(job, error));
   if (job->file.workload.kind == GKG_IRI) {
     bool disputed = false;

@@ -58,7 +58,8 @@ struct GkgQuestion {
 
 extern const GkgAnswer gkg_answer_allocations, gkg_answer_ask,
     gkg_answer_changes, gkg_answer_check, gkg_answer_devices, gkg_answer_doctor,
-    gkg_answer_explain, gkg_answer_export, gkg_answer_query, gkg_answer_reason;
+    gkg_answer_explain, gkg_answer_export, gkg_answer_gate, gkg_answer_query,
+    gkg_answer_reason;
 
 /// Whether `name` is one of the answer's values or switches.
 bool gkg_answer_takes(const GkgAnswer *answer, const char *name);

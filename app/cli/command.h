@@ -7,7 +7,7 @@
 
 #include <gkg/graph.h>
 
-enum { GKG_EXIT_ERROR = 2, GKG_MAX_OPTION_GROUPS = 6 };
+enum { GKG_EXIT_ERROR = 2, GKG_MAX_OPTION_GROUPS = 8 };
 
 typedef struct {
   const char *name;  ///< Without the dashes. NULL ends a list.

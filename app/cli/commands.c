@@ -13,6 +13,7 @@ extern const GkgCommand gkg_devices_command;
 extern const GkgCommand gkg_doctor_command;
 extern const GkgCommand gkg_explain_command;
 extern const GkgCommand gkg_export_command;
+extern const GkgCommand gkg_gate_command;
 extern const GkgCommand gkg_import_command;
 extern const GkgCommand gkg_probe_command;
 extern const GkgCommand gkg_prune_command;
@@ -38,6 +39,7 @@ const GkgCommand *const gkg_commands[] = {
     &gkg_explain_command,
     &gkg_doctor_command,
     &gkg_ask_command,
+    &gkg_gate_command,
     &gkg_query_command,
     &gkg_export_command,
     &gkg_reason_command,

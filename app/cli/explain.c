@@ -3,10 +3,17 @@
 static const GkgOptionGroup options = {
     "Options", (const GkgOption[]){
                    {"depth", "N", "Show only this many levels of the proof"},
+                   {"gate", NULL, "Read JOB as `gpukg gate` does"},
                    {"json", NULL, "Print the proof as JSON"},
                    {NULL}}};
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
+  const char *for_gate = gkg_call_has(call, "gate")
+                             ? "gate"
+                             : gkg_call_first_of(call, &gkg_gate_options);
+  if (for_gate && !gkg_call_operand(call, 1)) {
+    return gkg_call_refuse(call, for_gate, "without a JOB file", error);
+  }
   const GkgAsking asking = {&gkg_answer_explain,
                             &options,
                             gkg_call_operand(call, 1),
@@ -28,7 +35,8 @@ const GkgCommand gkg_explain_command = {
     .examples = "gpukg explain '?fit a gpu:MemoryFeasibility' --memory 64MiB "
                 "--allow-cpu\n"
                 "gpukg explain '?device a gpu:ActiveDevice' --data gpu07.xml\n",
-    .groups = {&options, &gkg_job_options, &gkg_source_options,
-               &gkg_bare_options, &gkg_limit_options, &gkg_server_options},
+    .groups = {&options, &gkg_job_options, &gkg_gate_options,
+               &gkg_source_options, &gkg_bare_options, &gkg_limit_options,
+               &gkg_server_options},
     .run = run,
 };

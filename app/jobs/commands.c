@@ -162,6 +162,10 @@ static void read_launcher(GkgRequest *request, Arguments arguments,
 
 void gkg_command_recognise(GkgShell *shell, const GkgShellWord *words,
                            size_t count) {
+  // A command may never run, so a gate concludes nothing from it.
+  if (shell->request->job->gate.waiting) {
+    return;
+  }
   for (size_t i = 0; i < count; ++i) {
     const char *slash = strrchr(words[i].text, '/');
     const char *name = slash ? slash + 1 : words[i].text;

@@ -51,6 +51,11 @@ struct GkgJob {
     /// which the flags --gpus and --nodes replace.
     size_t layout_statements;
   } file;
+  struct {
+    bool waiting; ///< It is read as "jobs/gate.h" says.
+    const char *candidates;
+    const char *problem; ///< Why its file could not be read.
+  } gate;
 };
 
 /// The attachment called `name` in `list`, or NULL.

@@ -169,6 +169,7 @@ static void read_metadata(GkgManifest *manifest, const GkgItem *holder) {
     if (!strcmp(item->key, "kueue.x-k8s.io/queue-name")) {
       GKG_NOT_CHECKED(manifest->request, item->line,
                       "the quota and flavours of the Kueue queue");
+      gkg_request_loose_end(manifest->request, "where Kueue would send it");
     }
   }
 }
@@ -270,6 +271,7 @@ static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
       GKG_NOT_CHECKED(request, pods->spec->line,
                       "other pods that ask for GPUs; only those that ask for "
                       "the most were checked");
+      gkg_request_loose_end(request, "which needs belong to which pods");
     }
   }
   gkg_shell_free(&shell);
@@ -277,6 +279,7 @@ static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
     GKG_NOT_CHECKED(
         request, largest->object->line,
         "that the DaemonSet fits on every node; one pod was placed");
+    gkg_request_loose_end(request, "which nodes the DaemonSet is meant for");
   }
   gkg_pod_read_conditions(manifest, largest->spec);
   gkg_pod_read_resources(manifest, largest->spec, &layout);
@@ -285,6 +288,11 @@ static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
     layout.units = 1;
     gkg_request_say(request, GPU("fileWarning"), largest->object->line,
                     "it is scaled to no pods; one was checked");
+    gkg_request_loose_end(request, "a template that is scaled to no pods");
+  }
+  // Pods start one by one, and some of them running is of use.
+  if (request->job->gate.waiting && layout.units) {
+    layout.units = 1;
   }
   layout.most_hosts = layout.units;
   split_within_replica(manifest, largest, &layout);

@@ -293,6 +293,16 @@ static void list_unchecked(GkgRequest *request, const GkgItem *pod) {
   }
 }
 
+static void list_loose_ends(GkgRequest *request, const GkgItem *pod) {
+  const char *scheduler = gkg_item_text_at(pod, "schedulerName");
+  if (scheduler && strcmp(scheduler, "default-scheduler") != 0) {
+    gkg_request_loose_end(request, "how its own scheduler shares out GPUs");
+  }
+  if (gkg_item_first_at(pod, "schedulingGates")) {
+    gkg_request_loose_end(request, "what its scheduling gates wait for");
+  }
+}
+
 void gkg_pod_read_conditions(GkgManifest *manifest, const GkgItem *pod) {
   static const char *const fields[] = {"nodeName", "nodeSelector", "affinity",
                                        "tolerations", "resourceClaims"};
@@ -336,4 +346,5 @@ void gkg_pod_read_conditions(GkgManifest *manifest, const GkgItem *pod) {
   gkg_pod_read_tolerations(manifest, gkg_item_at(pod, "tolerations"),
                            GPU("toleration"));
   list_unchecked(request, pod);
+  list_loose_ends(request, pod);
 }

@@ -1,6 +1,7 @@
 #include "jobs/request.h"
 
 #include "base/hash.h"
+#include "jobs/gate.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -23,6 +24,9 @@ GkgRequest gkg_request_start(GkgJob *job, GkgCluster *cluster,
   gkg_emit_type(cluster->out, kept, GPU("GPUWorkload"));
   gkg_emit_boolean(cluster->out, kept, GPU("hasParallelOperations"), true);
   gkg_emit_text(cluster->out, kept, GPU("submittedTo"), scheduler);
+  if (job->gate.waiting) {
+    gkg_emit_text(cluster->out, kept, GPU("atGate"), scheduler);
+  }
   return (GkgRequest){job, cluster, kept};
 }
 
@@ -53,9 +57,11 @@ void gkg_request_number(GkgRequest *request, const char *property,
 
 static const char *with_line(GkgRequest *request, const char *text,
                              uint32_t line) {
-  return line ? gkg_cluster_print(request->cluster, "%s (line %" PRIu32 ")",
-                                  text, line)
-              : text;
+  // A gate is given the scheduler's version of the file, with other lines.
+  return line && !request->job->gate.waiting
+             ? gkg_cluster_print(request->cluster, "%s (line %" PRIu32 ")",
+                                 text, line)
+             : text;
 }
 
 void gkg_request_say(GkgRequest *request, const char *property, uint32_t line,
@@ -68,6 +74,12 @@ void gkg_request_say(GkgRequest *request, const char *property, uint32_t line,
   request->cluster->out->line = line;
   gkg_emit_text(request->cluster->out, request->iri, property,
                 with_line(request, text, line));
+}
+
+void gkg_request_loose_end(GkgRequest *request, const char *what) {
+  if (request->job->gate.waiting) {
+    gkg_request_say(request, GPU("looseEnd"), 0, "%s", what);
+  }
 }
 
 void gkg_request_set(GkgRequest *request, const char *name, const char *text,
@@ -83,6 +95,9 @@ void gkg_request_set(GkgRequest *request, const char *name, const char *text,
                     gkg_job_option_find(name, &origin.option, error));
   if (!gkg_cluster_ok(cluster)) {
     gkg_error_at(error, job->file.name, line);
+  } else if (job->gate.waiting && !gkg_gate_heeds(job, origin.option)) {
+    gkg_request_say(request, GPU("unheeded"), line,
+                    "the option %s, which this gate does not read", name);
   } else if (!text && gkg_job_option_table[origin.option].value) {
     gkg_cluster_refuse(cluster, line, "%s needs a value", name);
   } else {

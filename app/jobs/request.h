@@ -44,6 +44,10 @@ void gkg_request_say(GkgRequest *request, const char *property, uint32_t line,
 #define GKG_NOT_CHECKED(request, line, ...)                                    \
   gkg_request_say((request), GPU("notChecked"), (line), __VA_ARGS__)
 
+/// Tells a gate of something unchecked that could let the job run where gpukg
+/// finds no room for it.
+void gkg_request_loose_end(GkgRequest *request, const char *what);
+
 /// Sets an option that the file gives to gpukg, as `--name` or `gpukg/name`.
 /// `text` may be NULL for a switch.
 void gkg_request_set(GkgRequest *request, const char *name, const char *text,

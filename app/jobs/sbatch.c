@@ -71,6 +71,10 @@ static uint64_t read_hosts(GkgSbatch *sbatch, GkgSlurm *slurm,
   if (!is_given(sbatch, option)) {
     return 0;
   }
+  if (option == GKG_SBATCH_NODE_LIST && request->job->gate.waiting) {
+    gkg_emit_boolean(request->cluster->out, request->iri, GPU("namesNodes"),
+                     true);
+  }
   if (strchr(value->text, '/')) {
     GKG_NOT_CHECKED(request, value->line, "%s, which names a file",
                     as_written(sbatch, option));
@@ -120,8 +124,23 @@ static void read_constraint(GkgSbatch *sbatch, const GkgLayout *layout) {
   }
 }
 
+static void read_candidates(GkgRequest *request, GkgSlurm *slurm) {
+  GkgCluster *cluster = request->cluster;
+  const char *list = request->job->gate.candidates;
+  const GkgWords names =
+      list ? gkg_slurm_expand(slurm, list, 0) : (GkgWords){0};
+  cluster->out->line = 0;
+  cluster->out->call = "--candidates";
+  for (size_t i = 0; i < names.count; ++i) {
+    gkg_emit_iri(cluster->out, request->iri, GPU("candidateNode"),
+                 gkg_cluster_name(cluster, "host", names.items[i], NULL));
+  }
+  cluster->out->call = NULL;
+}
+
 static void read_script(GkgRequest *request, GkgSlurm *slurm) {
   GkgSbatch sbatch = {request};
+  read_candidates(request, slurm);
   gkg_sbatch_read_directives(&sbatch);
   read_partitions(&sbatch);
   read_hosts(&sbatch, slurm, GKG_SBATCH_EXCLUDE);

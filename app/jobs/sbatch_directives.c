@@ -154,6 +154,12 @@ static char *next_word(Directive *directive) {
   return at == word ? NULL : word;
 }
 
+/// Whether an unchecked option can bring other nodes within reach.
+static bool widens(const char *name) {
+  return !strncmp(name, "cluster", strlen("cluster")) ||
+         !strcmp(name, "reservation") || !strcmp(name, "nodefile");
+}
+
 static void keep_option(Directive *directive, const Option *option,
                         const char *value) {
   GkgRequest *request = directive->sbatch->request;
@@ -165,6 +171,10 @@ static void keep_option(Directive *directive, const Option *option,
   } else if (option->use == GKG_SBATCH_UNCHECKED) {
     GKG_NOT_CHECKED(request, directive->line, "--%s%s%.120s", option->name,
                     value ? "=" : "", value ? value : "");
+    if (widens(option->name)) {
+      gkg_request_loose_end(
+          request, gkg_cluster_print(request->cluster, "--%s", option->name));
+    }
   } else if (option->use < GKG_SBATCH_EVALUATED) {
     directive->sbatch->values[option->use] = (GkgSbatchValue){
         value ? value : "",
@@ -203,6 +213,7 @@ static bool read_options(Directive directive) {
       GKG_NOT_CHECKED(
           request, directive.line,
           "the components of this heterogeneous job after the first");
+      gkg_request_loose_end(request, "the parts of a heterogeneous job");
       return false;
     }
     read_option(&directive, word);
@@ -270,6 +281,7 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
   GkgCluster *cluster = request->cluster;
   char *rest =
       gkg_cluster_copy(cluster, cluster->input->text, cluster->input->length);
+  const bool at_gate = request->job->gate.waiting;
   bool in_header = true;
   bool first_component = true;
   uint32_t foreign = 0;
@@ -279,7 +291,11 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
     const size_t slurm =
         prefix_length(text, "#SBATCH") + prefix_length(text, "#SLURM");
     in_header &= !*start || *start == '#';
-    if (prefix_length(start, "#GPUKG")) {
+    if (prefix_length(start, "#GPUKG") && at_gate && !in_header) {
+      // It may belong to another script, which this one writes.
+      gkg_request_say(request, GPU("unheeded"), line,
+                      "a #GPUKG line after the first command");
+    } else if (prefix_length(start, "#GPUKG")) {
       read_own_options((Directive){sbatch, start + strlen("#GPUKG"), line});
     } else if (slurm && in_header) {
       first_component = first_component &&
@@ -297,8 +313,11 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
   if (foreign && !sbatch->values[GKG_SBATCH_IGNORE_PBS].text) {
     GKG_NOT_CHECKED(request, foreign,
                     "#PBS and #BSUB lines, which sbatch also obeys");
+    gkg_request_loose_end(request, "#PBS and #BSUB lines");
   }
-  read_environment(sbatch);
+  if (!at_gate) {
+    read_environment(sbatch);
+  }
 }
 
 void gkg_sbatch_refuse(GkgSbatch *sbatch, GkgSbatchOption option,

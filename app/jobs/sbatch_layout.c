@@ -130,7 +130,11 @@ static Gpus read_gpus(GkgSbatch *sbatch, GkgSbatchOption option) {
       gkg_cluster_split(sbatch->request->cluster,
                         gkg_cluster_is(text, "none") ? NULL : text, ",");
   for (size_t i = 0; i < items.count; ++i) {
+    const Gpus before = gpus;
     read_item(sbatch, items.items[i], &gpus);
+    if (gpus.kinds == before.kinds && gpus.total != before.total) {
+      gkg_request_loose_end(sbatch->request, "which of two GPU counts holds");
+    }
   }
   return gpus;
 }
@@ -147,6 +151,7 @@ static Gpus read_gpus_per_node(GkgSbatch *sbatch) {
                     sbatch->values[node.option].line,
                     "--gres and --gpus-per-node give different counts; that of "
                     "--gres was checked");
+    gkg_request_loose_end(sbatch->request, "which of two GPU counts holds");
   }
   if (socket.total && !sockets) {
     REJECT(sbatch, socket.option, "--gpus-per-socket needs --sockets-per-node");
@@ -292,6 +297,9 @@ static GkgLayout lay_out(GkgSbatch *sbatch, const Counts *counts) {
     const bool stated = counts->node.total > 0;
     add_parts(sbatch, &layout, stated ? &counts->node : &counts->task,
               stated ? 1 : tighter(counts->tasks_per_node, counts->tasks));
+    if (!stated && counts->tasks != counts->tasks_per_node * counts->least) {
+      gkg_request_loose_end(sbatch->request, "how the tasks divide over nodes");
+    }
     layout.unit_name = "node";
     layout.one_per_host = true;
     layout.units = counts->least;
@@ -309,6 +317,7 @@ static GkgLayout lay_out(GkgSbatch *sbatch, const Counts *counts) {
     GKG_NOT_CHECKED(
         sbatch->request, layout.line,
         "whether GPUs of several types could span nodes; one node was sought");
+    gkg_request_loose_end(sbatch->request, "how GPUs of several types spread");
   } else {
     add_parts(sbatch, &layout, &counts->job, 0);
     layout.units = counts->job.total;
@@ -377,6 +386,12 @@ GkgLayout gkg_sbatch_layout(GkgSbatch *sbatch, uint64_t listed) {
   relate_nodes(sbatch, &counts);
   GkgLayout layout = lay_out(sbatch, &counts);
   add_host_needs(sbatch, &counts, &layout);
+  if (listed && (listed < layout.least_hosts ||
+                 (!sbatch->values[GKG_SBATCH_NODES].text &&
+                  (listed < layout.units || listed < counts.tasks)))) {
+    gkg_request_loose_end(sbatch->request,
+                          "whether Slurm adds nodes beyond --nodelist");
+  }
   if (listed && listed < layout.least_hosts) {
     GKG_NOT_CHECKED(
         sbatch->request, sbatch->values[GKG_SBATCH_NODE_LIST].line,

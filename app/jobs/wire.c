@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "common/json_values.h"
+#include "jobs/gate.h"
 #include "models/digest.h"
 
 static const char config_name[] = "config.json";
@@ -75,6 +76,10 @@ json_t *gkg_job_json(const GkgJob *job) {
         object, "file",
         json_pack("{so ss* ss%}", "name", gkg_json_text(job->file.name), "base",
                   job->file.base, "text", job->file.text, job->file.length));
+  }
+  if (job->gate.waiting) {
+    object = gkg_json_set(
+        object, "gate", json_pack("{ss*}", "candidates", job->gate.candidates));
   }
   if (job->variables) {
     json_t *variables = json_object();
@@ -193,6 +198,17 @@ static bool is_listed(const char *const *names, const char *name) {
   return names && *names;
 }
 
+static GkgStatus take_gate(GkgJob *job, const GkgItem *gate, GkgError *error) {
+  const GkgItem *only = gate->first;
+  if (gate->kind != GKG_ITEM_MAP ||
+      (only && (only->next || only->kind != GKG_ITEM_SCALAR ||
+                strcmp(only->key, "candidates") != 0))) {
+    return GKG_FAIL(error, GKG_BAD_INPUT,
+                    "gate must be {}, or like {\"candidates\": \"n[1-4]\"}");
+  }
+  return gkg_job_bring_to_gate(job, only ? only->text : NULL, error);
+}
+
 GkgStatus gkg_job_take_json(GkgJob *job, const GkgItem *object,
                             const char *const *others, GkgError *error) {
   static const char *const attachments[] = {"environment", "models", NULL};
@@ -207,6 +223,8 @@ GkgStatus gkg_job_take_json(GkgJob *job, const GkgItem *object,
   for (const GkgItem *member = object->first; member; member = member->next) {
     if (gkg_text_same(member->key, "file")) {
       GKG_TRY(take_file(job, member, error));
+    } else if (gkg_text_same(member->key, "gate")) {
+      GKG_TRY(take_gate(job, member, error));
     } else if (!is_listed(attachments, member->key) &&
                !is_listed(others, member->key)) {
       GKG_TRY(take_flag(job, member, error));

@@ -3,6 +3,7 @@
 //   "file"         a job file's text, or {"text", "name", "base"}
 //   "environment"  the submitter's SBATCH_ variables
 //   "models"       for each model's name, its config.json or its digest
+//   "gate"         {} or {"candidates"}, to read the file as a gate does
 //
 // "model" may be a config.json too. "actions/check_job.h" has the reader that
 // also takes in the file.

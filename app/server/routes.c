@@ -1,5 +1,7 @@
 #include "server/request.h"
 
+extern const GkgRoute gkg_admission_route;
+extern const GkgRoute gkg_gate_route;
 extern const GkgRoute gkg_health_route;
 extern const GkgRoute gkg_import_route;
 extern const GkgRoute gkg_metrics_route;
@@ -40,6 +42,8 @@ const GkgRoute *const gkg_routes[] = {
     &gkg_queries_route,
     &gkg_options_route,
     &gkg_import_route,
+    &gkg_gate_route,
+    &gkg_admission_route,
     &gkg_metrics_route,
     &gkg_health_route,
     &gkg_openapi_route,

@@ -38,12 +38,37 @@ def end(daemon):
         daemon.wait()
 
 
-class Cluster(contextlib.ExitStack):
+class Daemons(contextlib.ExitStack):
+    """Programs that share `self.env` and `self.folder`."""
+
+    def __init__(self):
+        super().__init__()
+        self.daemons = []
+
     def run(self, *command, **options):
         return subprocess.run(command, env=self.env, capture_output=True,
                               text=True, timeout=60, cwd=self.folder, **options)
 
-    def configure(self, host):
+    def spawn(self, *command):
+        with open(self.folder / "log", "ab") as log:
+            self.daemons.append(subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=log, stderr=log,
+                stdin=subprocess.DEVNULL))
+        self.callback(end, self.daemons[-1])
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
+            if any(daemon.poll() is not None for daemon in self.daemons):
+                return False
+            if condition():
+                return True
+            time.sleep(0.1)
+        return False
+
+
+class Cluster(Daemons):
+    def configure(self, host, prepare):
         folder, user = self.folder, getpass.getuser()
         ports = free_ports(1 + len(NODES))
         settings = dict(
@@ -75,34 +100,16 @@ class Cluster(contextlib.ExitStack):
                 devices.append(f"NodeName={node} Name=gpu Type={kind} "
                                f"File={folder}/{node}-{kind}-[0-{count - 1}]")
         lines += ["PartitionName=gpu Nodes=n[1-3] Default=YES MaxTime=1-0",
-                  "PartitionName=cpu Nodes=n4"]
+                  "PartitionName=cpu Nodes=n4", *prepare(folder)]
         (folder / "slurm.conf").write_text("\n".join(lines) + "\n")
         (folder / "gres.conf").write_text("\n".join(devices) + "\n")
 
-    def spawn(self, *command):
-        with open(self.folder / "log", "ab") as log:
-            self.daemons.append(subprocess.Popen(
-                command, env=self.env, cwd=self.folder, stdout=log, stderr=log,
-                stdin=subprocess.DEVNULL))
-        self.callback(end, self.daemons[-1])
-
-    def wait_for(self, condition):
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            if any(daemon.poll() is not None for daemon in self.daemons):
-                return False
-            if condition():
-                return True
-            time.sleep(0.1)
-        return False
-
-    def start(self, host):
+    def start(self, host, prepare):
         folder = self.folder = Path(self.enter_context(
             tempfile.TemporaryDirectory(prefix="gpukg-slurm-", dir="/tmp")))
         folder.chmod(0o755)
         self.env = {"PATH": PATH, "SLURM_CONF": f"{folder}/slurm.conf"}
-        self.daemons = []
-        self.configure(host)
+        self.configure(host, prepare)
         self.run("mungekey", "-c", "-k", folder / "munge.key")
         self.spawn("munged", "--foreground", f"--socket={folder}/munge.socket",
                    *(f"--{kind}-file={folder}/munge.{kind}"
@@ -117,8 +124,11 @@ class Cluster(contextlib.ExitStack):
 
 
 @contextlib.contextmanager
-def running_cluster():
-    """Yield a cluster, or skip the test with the cause."""
+def running_cluster(prepare=lambda folder: ()):
+    """Yield a cluster, or skip the test with the cause.
+
+    `prepare` may fill the folder of slurm.conf, and returns more lines for it.
+    """
     for program in PROGRAMS:
         if not shutil.which(program, path=PATH):
             raise unittest.SkipTest(f"{program} is not installed")
@@ -131,7 +141,7 @@ def running_cluster():
     # Another program may take a port between its choice and its use.
     for _ in range(3):
         with Cluster() as cluster:
-            if cluster.start(host):
+            if cluster.start(host, prepare):
                 yield cluster
                 return
             log = (cluster.folder / "log").read_text(errors="replace")

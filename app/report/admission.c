@@ -1,0 +1,168 @@
+#include "report/admission.h"
+
+#include "actions/check_job.h"
+#include "base/ascii.h"
+#include "jobs/gate.h"
+#include "report/gate.h"
+#include "report/json.h"
+
+#define REVIEW_VERSION "admission.k8s.io/v1"
+
+static bool has_text(const json_t *object, const char *key, const char *text) {
+  const char *value = json_string_value(json_object_get(object, key));
+  return value && strcmp(value, text) == 0;
+}
+
+static json_t *add_annotations(json_t *found, json_t *metadata) {
+  const char *key = NULL;
+  json_t *value = NULL;
+  json_object_foreach(json_object_get(metadata, "annotations"), key, value) {
+    if (gkg_text_starts(key, "gpukg/")) {
+      found = gkg_json_append(found, json_pack("{sO}", key, value));
+    }
+  }
+  return found;
+}
+
+/// Appends all within `item` that a ruling rests on: the pods' specifications,
+/// which it counts, and gpukg's annotations.
+static json_t *add_essentials(json_t *found, json_t *item, unsigned depth,
+                              size_t *pods) {
+  if (json_is_array(json_object_get(item, "containers"))) {
+    ++*pods;
+    return gkg_json_append(found, json_incref(item));
+  }
+  if (depth == GKG_DOCUMENT_MAX_DEPTH) {
+    return found;
+  }
+  const char *key = NULL;
+  json_t *member = NULL;
+  json_object_foreach(item, key, member) {
+    if (strcmp(key, "metadata") == 0) {
+      found = add_annotations(found, member);
+    } else if (strcmp(key, "status") != 0) {
+      found = add_essentials(found, member, depth + 1, pods);
+    }
+  }
+  for (size_t i = 0; i < json_array_size(item); ++i) {
+    found = add_essentials(found, json_array_get(item, i), depth + 1, pods);
+  }
+  return found;
+}
+
+/// Whether the request brings new pods, or a changed template for them. A Pod
+/// that exists has had its ruling, and must stay free to change and to end.
+static bool needs_ruling(const json_t *request) {
+  json_t *object = json_object_get(request, "object");
+  const json_t *metadata = json_object_get(object, "metadata");
+  const bool updates = has_text(request, "operation", "UPDATE");
+  if ((updates ? has_text(object, "kind", "Pod")
+               : !has_text(request, "operation", "CREATE")) ||
+      json_string_length(json_object_get(request, "subResource")) ||
+      json_is_string(json_object_get(metadata, "deletionTimestamp"))) {
+    return false;
+  }
+  size_t pods = 0;
+  size_t old_pods = 0;
+  json_t *now = add_essentials(json_array(), object, 0, &pods);
+  json_t *before = add_essentials(
+      json_array(), json_object_get(request, "oldObject"), 0, &old_pods);
+  const bool needed = pods && now && before && !json_equal(now, before);
+  json_decref(now);
+  json_decref(before);
+  return needed;
+}
+
+static GkgStatus rule_on(GkgGraph *graph, const json_t *object, GkgJob *job,
+                         GkgRuling *ruling, GkgError *error) {
+  GKG_TRY(gkg_job_bring_to_gate(job, NULL, error));
+  char *text = json_dumps(object, JSON_INDENT(1));
+  const GkgStatus status =
+      text ? gkg_job_read_text(job, "the object", text, strlen(text), error)
+           : GKG_OUT_OF_MEMORY(error);
+  free(text);
+  return status == GKG_OK ? gkg_gate_judge(graph, job, ruling, error) : status;
+}
+
+/// The API server drops a warning that has a control character.
+static void add_message(GkgBuffer *text, const json_t *message) {
+  for (const char *at = json_string_value(message); at && *at; ++at) {
+    const bool control = (unsigned char)*at < ' ' || *at == '\x7f';
+    gkg_buffer_add_char(text, (char)(control ? ' ' : *at));
+  }
+}
+
+static json_t *take_text(GkgBuffer *text) {
+  json_t *value = text->failed ? NULL : gkg_json_text(gkg_buffer_text(text));
+  gkg_buffer_free(text);
+  return value;
+}
+
+static json_t *refusal(const json_t *messages) {
+  enum { FORBIDDEN = 403 };
+  GkgBuffer text = {0};
+  for (size_t i = 0; i < json_array_size(messages); ++i) {
+    gkg_buffer_add_text(&text, i ? "\n  " : "gpukg: ");
+    add_message(&text, json_array_get(messages, i));
+  }
+  return gkg_json_set(
+      json_pack("{siss}", "code", FORBIDDEN, "reason", "Forbidden"), "message",
+      take_text(&text));
+}
+
+static json_t *warnings(const json_t *messages) {
+  json_t *array = json_array();
+  for (size_t i = 0; i < json_array_size(messages); ++i) {
+    GkgBuffer text = {0};
+    gkg_buffer_add_text(&text, "gpukg: ");
+    add_message(&text, json_array_get(messages, i));
+    array = gkg_json_append(array, take_text(&text));
+  }
+  return array;
+}
+
+static json_t *respond(json_t *uid, const GkgRuling *ruling) {
+  json_t *messages = gkg_ruling_messages(ruling);
+  json_t *response =
+      messages ? json_pack("{sOsb}", "uid", uid, "allowed", !ruling->rejects)
+               : NULL;
+  if (ruling->rejects) {
+    response = gkg_json_set(response, "status", refusal(messages));
+  } else if (json_array_size(messages)) {
+    response = gkg_json_set(response, "warnings", warnings(messages));
+  }
+  json_decref(messages);
+  return gkg_json_set(json_pack("{ssss}", "apiVersion", REVIEW_VERSION, "kind",
+                                "AdmissionReview"),
+                      "response", response);
+}
+
+GkgStatus gkg_admission_answer(GkgGraph *graph, const char *text, size_t length,
+                               json_t **answer, GkgError *error) {
+  json_t *review = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
+  const json_t *request = json_object_get(review, "request");
+  json_t *uid = json_object_get(request, "uid");
+  GkgJob *job = gkg_job_new_sealed();
+  GkgRuling ruling = {0};
+  GkgStatus status = GKG_OK;
+  *answer = NULL;
+  if (!job) {
+    status = GKG_OUT_OF_MEMORY(error);
+  } else if (!has_text(review, "apiVersion", REVIEW_VERSION) ||
+             !json_is_string(uid)) {
+    status = GKG_FAIL(error, GKG_BAD_INPUT,
+                      "this is no AdmissionReview of " REVIEW_VERSION
+                      " with a request and its uid");
+  } else if (needs_ruling(request)) {
+    status =
+        rule_on(graph, json_object_get(request, "object"), job, &ruling, error);
+  }
+  if (status == GKG_OK) {
+    *answer = respond(uid, &ruling);
+    status = *answer ? GKG_OK : GKG_OUT_OF_MEMORY(error);
+  }
+  gkg_ruling_free(&ruling);
+  gkg_job_free(job);
+  json_decref(review);
+  return status;
+}

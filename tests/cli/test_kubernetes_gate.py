@@ -1,0 +1,182 @@
+"""The admission webhook and app/deploy's manifests, with a real API server."""
+import base64
+import http.server
+import json
+import queue
+import shutil
+import ssl
+import threading
+
+from harness import PROGRAM, ROOT
+from kubernetes_cluster import running_cluster
+from served import TOKEN, ServedTest, wait_until
+
+MANIFESTS = ROOT / "app/deploy/kubernetes"
+REASON = "memory on small: needs 60 GiB of memory"
+
+
+def node(name, product, mib):
+    amounts = {"cpu": "16", "memory": "64Gi", "nvidia.com/gpu": "2"}
+    labels = {"nvidia.com/gpu.product": product,
+              "nvidia.com/gpu.memory": str(mib)}
+    return {"apiVersion": "v1", "kind": "Node",
+            "metadata": {"name": name, "labels": labels},
+            "status": {"capacity": amounts, "allocatable": amounts,
+                       "conditions": [{"type": "Ready", "status": "True"}]}}
+
+
+def template(gpus=1, **needs):
+    return {
+        "metadata": {"labels": {"app": "a"}, "annotations": {
+            f"gpukg/{name}": value for name, value in needs.items()}},
+        "spec": {"containers": [{"name": "a", "image": "a", "resources": {
+            "limits": {"nvidia.com/gpu": gpus}}}]}}
+
+
+def workload(kind, name, pods):
+    selected = {"selector": {"matchLabels": {"app": "a"}}, "template": pods}
+    batch = {"template": {**pods, "spec": {**pods["spec"],
+                                           "restartPolicy": "Never"}}}
+    version, spec = {
+        "Pod": ("v1", pods["spec"]),
+        "Job": ("batch/v1", batch),
+        "CronJob": ("batch/v1", {"schedule": "0 0 * * *",
+                                 "jobTemplate": {"spec": batch}}),
+    }.get(kind, ("apps/v1", {**selected, "replicas": 9}))
+    metadata = pods["metadata"] if kind == "Pod" else {}
+    return {"apiVersion": version, "kind": kind, "spec": spec,
+            "metadata": {**metadata, "name": name}}
+
+
+class KubernetesGateTest(ServedTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.enterClassContext(running_cluster(TOKEN))
+        cls.certificate = cls.cluster.folder / "tls.crt"
+        cls.key = cls.cluster.folder / "tls.key"
+
+    def kubectl(self, *arguments, status=0, given=None):
+        done = self.cluster.kubectl(*arguments,
+                                    input=given and json.dumps(given))
+        self.assertIn(status, (None, done.returncode), done.stderr)
+        return done
+
+    def apply(self, given, *options, status=0):
+        return self.kubectl("apply", "-f-", *options, given=given, status=status)
+
+    def setUp(self):
+        super().setUp()
+        self.shipped = self.kubectl("apply", "--validate=strict", "-f", MANIFESTS)
+        self.addCleanup(self.kubectl, "delete", "-f", MANIFESTS / "webhook.yaml")
+        self.apply(node("small", "NVIDIA-L4", 23034))
+        # There is no controller to lift a new node's taint.
+        self.kubectl("patch", "node/small", "-p", '{"spec":{"taints":[]}}')
+
+    def point_webhook_at(self, port, seconds):
+        """Change only what a test without a cluster network must."""
+        bundle = base64.b64encode(self.certificate.read_bytes()).decode()
+        self.kubectl(
+            "patch", "validatingwebhookconfiguration", "gpukg", "-p",
+            json.dumps({"webhooks": [{
+                "name": "gate.gpukg.svc", "timeoutSeconds": seconds,
+                "clientConfig": {
+                    "service": None, "caBundle": bundle,
+                    "url": f"https://127.0.0.1:{port}/api/admission"}}]}))
+
+    def list_nodes(self):
+        """Run the shipped script once, with the shipped account's rights."""
+        self.write("token", self.kubectl("create", "token", "gpukg", "-n",
+                                         "gpukg").stdout)
+        shutil.copy(self.certificate, self.folder / "ca.crt")
+        done = self.cluster.run(
+            "env", f"PATH={PROGRAM.parent}:{self.cluster.env['PATH']}",
+            f"GPUKG_STORE={self.folder}/fleet.db",
+            f"GPUKG_SERVICE_ACCOUNT={self.folder}",
+            "KUBERNETES_SERVICE_HOST=127.0.0.1",
+            f"KUBERNETES_SERVICE_PORT={self.cluster.port}",
+            MANIFESTS / "image/gpukg-nodes.sh")
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def try_oversized(self, status=None):
+        return self.apply(workload("Pod", "trial", template(memory="60G")),
+                          "--dry-run=server", status=status)
+
+    def start_gate(self):
+        self.list_nodes()
+        server = self.serve("--store", "fleet.db", "--tls-cert",
+                            self.certificate, "--tls-key", self.key)
+        self.point_webhook_at(server.port, seconds=30)
+        wait_until(lambda: self.try_oversized().returncode)
+        return server
+
+    def test_the_api_server_accepts_every_manifest(self):
+        self.assertEqual(self.shipped.stderr, "")
+        for kind in ("daemonset.apps/gpukg-probe", "deployment.apps/gpukg",
+                     "service/gpukg", "validatingwebhookconfiguration"):
+            self.assertIn(kind, self.shipped.stdout)
+
+    def test_each_kind_is_refused_when_oversized_and_accepted_when_it_fits(self):
+        self.start_gate()
+        for kind in ("Pod", "Job", "CronJob", "Deployment", "StatefulSet"):
+            with self.subTest(kind):
+                done = self.apply(workload(kind, "a", template(memory="60G")),
+                                  status=1)
+                self.assertIn("denied the request: gpukg: infeasible", done.stderr)
+                self.assertIn(REASON, done.stderr)
+                done = self.apply(workload(kind, "a", template(memory="8G")))
+                self.assertEqual(done.stderr, "")
+        self.assertIn("asks for 3", self.apply(
+            workload("Pod", "b", template(3)), status=1).stderr)
+        self.apply(workload("Pod", "b", template(0, memory="900G")))
+        self.assertIn("Warning: gpukg: unknown", self.apply(
+            workload("Pod", "c", template(needs="cl_khr_fp64"))).stderr)
+        self.assertIn("Warning: gpukg: not checked", self.apply(
+            workload("Pod", "d", template(memory="%s\n\"lots"))).stderr)
+
+    def test_what_exists_can_be_scaled_labelled_and_deleted(self):
+        for kind in ("Pod", "Deployment"):
+            self.apply(workload(kind, "old", template(memory="60G")))
+        self.start_gate()
+        self.kubectl("label", "pod/old", "deployment/old", "team=a")
+        self.kubectl("patch", "deployment/old", "-p", '{"spec":{"replicas":2}}')
+        self.kubectl("rollout", "restart", "deployment/old")
+        self.apply(workload("Deployment", "old", template(memory="70G")), status=1)
+        self.kubectl("delete", "pod/old", "deployment/old")
+
+    def test_the_gate_follows_the_nodes(self):
+        self.start_gate()
+        self.apply(node("large", "NVIDIA-H100-PCIe", 81559))
+        self.kubectl("cordon", "large")
+        self.list_nodes()
+        self.assertIn("not sure to last", self.try_oversized(0).stderr)
+        self.kubectl("delete", "node", "large")
+        self.list_nodes()
+        self.assertIn(REASON, self.try_oversized(1).stderr)
+        pod = self.write("pod.json", json.dumps(
+            workload("Pod", "a", template(memory="60G"))))
+        late = self.gpukg("gate", pod, "--store", "fleet.db", "--as-of", "2999-01-01")
+        self.assertIn("no current list", late.stdout)
+
+    def test_an_absent_webhook_lets_everything_through(self):
+        self.start_gate().stop()
+        self.try_oversized(0)
+
+    def test_a_silent_webhook_is_shown_the_token_and_then_passed_over(self):
+        tokens, finished = queue.Queue(), threading.Event()
+
+        class Silent(http.server.BaseHTTPRequestHandler):
+            def do_POST(self):
+                tokens.put(self.headers["Authorization"])
+                finished.wait()
+
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.certificate, self.key)
+        server = self.enterContext(
+            http.server.ThreadingHTTPServer(("127.0.0.1", 0), Silent))
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever).start()
+        self.addCleanup(server.shutdown)
+        self.addCleanup(finished.set)
+        self.point_webhook_at(server.server_port, seconds=1)
+        wait_until(lambda: self.try_oversized(0) and not tokens.empty())
+        self.assertEqual(tokens.get(), f"Bearer {TOKEN}")
