@@ -257,9 +257,16 @@ static bool is_candidate(const GkgJobSpeed *job,
   return job->states_work;
 }
 
+/// Of the stated work, or else of one token.
+static double least_time(const GkgAssessment *device) {
+  const GkgRoofline *roofline = device->speed.roofline;
+  return isnan(roofline->end_to_end_time) ? 1 / roofline->tokens
+                                          : roofline->end_to_end_time;
+}
+
 static bool is_faster(const GkgAssessment *left, const GkgAssessment *right) {
-  const double time = left->speed.roofline->end_to_end_time;
-  return !isnan(time) && !(time >= right->speed.roofline->end_to_end_time);
+  const double time = least_time(left);
+  return !isnan(time) && !(time >= least_time(right));
 }
 
 typedef struct {

@@ -99,7 +99,7 @@ class RooflineTest(Case):
             "tf32": ('; gpu:workKind "tensor" ; gpu:dtype "fp32"', 156e12,
                      156e12),
             "opencl": ("; gpu:requires gpu:FP16 ; gpu:requiredBuffer 1",
-                       40e12, 40e12)}
+                       40e12, 80e12)}
         facts = cards(1, "; gpu:measuredFP16 40e12") + "".join(
             f"ex:{name} a gpu:GPUWorkload ; gpu:operationCount 1e12 {more} ."
             for name, (more, _, _) in jobs.items())
@@ -119,6 +119,8 @@ class RooflineTest(Case):
             + measured("d2", "Bandwidth", 0.4e12, 0.5e12)
             + measured("d3", "Bandwidth", 1.5e12, 1.6e12,
                        "; gpu:measuredWhileBusy true")
+            + f"ex:hot {OTHER} ; gpu:health gpu:Degraded ."
+            + measured("hot", "Bandwidth", 1e11, 1e11)
             + measured("good", "Bandwidth", 1e12, 1e12)
             + measured("poor", "Bandwidth", 1e11, 1e11), "--bytes 8TB")
         uncached = 8e12 - (256 << 20)
@@ -128,6 +130,7 @@ class RooflineTest(Case):
             self.has(found[name], kernel_seconds_min=4, confidence=0.8,
                      peak_bytes_source="catalogue")
         self.assertIn("measured far below", str(found["d2"]["assumptions"]))
+        self.has(found["hot"], kernel_seconds_min=80, floor_seconds=None)
         self.has(found["poor"], kernel_seconds_min=80,
                  floor_seconds=uncached / 1.25e12)
 
