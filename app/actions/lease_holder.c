@@ -17,14 +17,8 @@ void gkg_holder_host(char name[HOST_NAME_MAX + 1]) {
   gethostname(name, HOST_NAME_MAX);
 }
 
-/// Where a process number has its meaning. Each part ends in a space, and holds
-/// those before it.
-typedef struct {
-  char machine[24], boot[72], processes[104];
-} Place;
-
-static Place this_place(void) {
-  Place place;
+static GkgPlace this_place(void) {
+  GkgPlace place;
   GkgSystemFile file;
   char name[HOST_NAME_MAX + 1];
   gkg_holder_host(name);
@@ -79,7 +73,7 @@ GkgStatus gkg_holder_identify(pid_t pid, char identity[GKG_HOLDER_SIZE],
     gkg_error_help(error, "name a process that runs on this machine");
     return GKG_BAD_INPUT;
   }
-  const Place place = this_place();
+  const GkgPlace place = this_place();
   snprintf(identity, GKG_HOLDER_SIZE, "%s%ld %" PRIu64, place.processes,
            (long)pid, start);
   return GKG_OK;
@@ -89,7 +83,7 @@ static bool is_in(const char *identity, const char *place) {
   return strncmp(identity, place, strlen(place)) == 0;
 }
 
-static Presence find_holder(const char *identity, const Place *here) {
+static Presence find_holder(const char *identity, const GkgPlace *here) {
   if (!is_in(identity, here->processes)) {
     return HIDDEN;
   }
@@ -109,20 +103,23 @@ static bool has_passed(const char *text, int64_t now, int64_t *when) {
   return passed;
 }
 
-const char *gkg_tenure_lapse(GkgTenure tenure, int64_t now, int64_t *when) {
+const char *gkg_tenure_lapse(GkgTenure tenure, GkgPlace *here, int64_t now,
+                             int64_t *when) {
   if (has_passed(tenure.expiry, now, when)) {
     return GPU("TimeUp");
   }
   if (!tenure.identity) {
     return NULL;
   }
-  const Place here = this_place();
-  if (is_in(tenure.identity, here.machine) &&
-      !is_in(tenure.identity, here.boot) && !strchr(here.boot, '?') &&
+  if (!here->machine[0]) {
+    *here = this_place();
+  }
+  if (is_in(tenure.identity, here->machine) &&
+      !is_in(tenure.identity, here->boot) && !strchr(here->boot, '?') &&
       !strchr(tenure.identity, '?')) {
     return GPU("HolderRestarted");
   }
-  const Presence presence = find_holder(tenure.identity, &here);
+  const Presence presence = find_holder(tenure.identity, here);
   if (presence == HIDDEN && has_passed(tenure.renewal_due, now, when)) {
     return GPU("RenewalMissed");
   }

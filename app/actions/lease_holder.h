@@ -24,8 +24,15 @@ typedef struct {
   const char *expiry, *renewal_due; ///< As xsd:dateTime.
 } GkgTenure;
 
+/// Where a process number has its meaning. Each part ends in a space, and holds
+/// those before it. It starts as {0}, and is filled when first needed.
+typedef struct {
+  char machine[24], boot[72], processes[104];
+} GkgPlace;
+
 /// The IRI of what has made the lease lapse by `now`, or NULL. `*when` gets the
 /// time at which it did, or `now` if that is not known.
-const char *gkg_tenure_lapse(GkgTenure tenure, int64_t now, int64_t *when);
+const char *gkg_tenure_lapse(GkgTenure tenure, GkgPlace *here, int64_t now,
+                             int64_t *when);
 
 #endif

@@ -159,14 +159,15 @@ void gkg_ledger_end(GkgLedger *ledger, GkgHostReport *lease,
   }
 }
 
-static void end_if_lapsed(GkgLedger *ledger, GkgHostReport *lease) {
+static void end_if_lapsed(GkgLedger *ledger, GkgHostReport *lease,
+                          GkgPlace *here) {
   const GkgTenure tenure = {
       gkg_record_value(lease, NULL, GPU("holderIdentity")),
       gkg_record_value(lease, NULL, GPU("leaseExpiry")),
       gkg_record_value(lease, NULL, GPU("renewalDue"))};
   const int64_t now = ledger->now;
   const char *cause = ledger->cause;
-  const char *lapse = gkg_tenure_lapse(tenure, now, &ledger->now);
+  const char *lapse = gkg_tenure_lapse(tenure, here, now, &ledger->now);
   if (lapse) {
     ledger->cause = "lease check";
     gkg_ledger_tell(ledger, lease, GPU("lapsedBy"), NULL, lapse);
@@ -178,13 +179,14 @@ static void end_if_lapsed(GkgLedger *ledger, GkgHostReport *lease) {
 }
 
 GkgStatus gkg_ledger_open(GkgLedger *ledger, GkgError *error) {
+  GkgPlace here = {0};
   ledger->sink = (GkgSink){add_claim, .context = ledger};
   ledger->out = (GkgEmitter){&ledger->sink, error};
   GKG_TRY(gkg_stored_read_host(ledger->database, GKG_LEASE_UNIT,
                                &ledger->leases, error));
   for (size_t i = 0; i < ledger->leases.count; ++i) {
     if (gkg_record_is_live(&ledger->leases.items[i])) {
-      end_if_lapsed(ledger, &ledger->leases.items[i]);
+      end_if_lapsed(ledger, &ledger->leases.items[i], &here);
     }
   }
   return ledger->out.status;

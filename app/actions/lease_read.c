@@ -26,6 +26,7 @@ static GkgStatus send_lapses(void *context, const GkgSink *sink,
 static GkgStatus observe(GkgLookup *lookup, int64_t now) {
   const GkgTermList all = gkg_lookup_subjects(lookup, GPU("leasedTo"), GKG_ANY);
   Lapses lapses = {gkg_lookup_array(lookup, all.count, sizeof(Lapse))};
+  GkgPlace here = {0};
   for (size_t i = 0; lapses.items && i < all.count; ++i) {
     const GkgTerm lease = all.items[i];
     if (gkg_lookup_first(lookup, lease, GPU("leaseEndedAt"))) {
@@ -36,7 +37,7 @@ static GkgStatus observe(GkgLookup *lookup, int64_t now) {
         gkg_lookup_text(lookup, lease, GPU("leaseExpiry")),
         gkg_lookup_text(lookup, lease, GPU("renewalDue"))};
     int64_t when = 0;
-    const char *cause = gkg_tenure_lapse(tenure, now, &when);
+    const char *cause = gkg_tenure_lapse(tenure, &here, now, &when);
     if (cause) {
       lapses.items[lapses.count++] =
           (Lapse){gkg_lookup_name(lookup, lease), cause};

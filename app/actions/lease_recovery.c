@@ -212,14 +212,42 @@ GkgStatus gkg_ledger_review(GkgLedger *ledger, GkgGraph *graph) {
 
 static GkgStatus recover_in(void *context, GkgLedger *ledger, GkgEdit *edit) {
   (void)edit;
-  Recovery *recovery = context;
-  return recovery->graph ? recover(recovery, ledger) : GKG_OK;
+  return recover(context, ledger);
+}
+
+static GkgStatus find_live_lease(const GkgStored *store, bool *found,
+                                 GkgError *error) {
+  GkgDatabase *database = NULL;
+  GkgReports leases = {0};
+  GKG_TRY(gkg_database_open(&database, store->path, GKG_DATABASE_READ, error));
+  const GkgStatus status =
+      gkg_stored_read_host(database, GKG_LEASE_UNIT, &leases, error);
+  gkg_database_close(database);
+  for (size_t i = 0; status == GKG_OK && i < leases.count; ++i) {
+    *found |= gkg_record_is_live(&leases.items[i]);
+  }
+  gkg_reports_free(&leases);
+  return status;
 }
 
 GkgStatus gkg_leases_review(const GkgStored *store, GkgGraph *graph,
                             GkgError *error) {
-  return gkg_ledger_transact(store, GKG_DATABASE_CHANGE, "lease check",
-                             recover_in, &(Recovery){graph}, error);
+  bool needed = false;
+  GKG_TRY(find_live_lease(store, &needed, error));
+  if (!needed) {
+    return GKG_OK;
+  }
+  Recovery recovery = {graph};
+  if (!graph) {
+    size_t count = 0;
+    GKG_TRY(gkg_stored_load(store, store->now, &recovery.graph, &count, error));
+  }
+  const GkgStatus status = gkg_ledger_transact(
+      store, GKG_DATABASE_CHANGE, "lease check", recover_in, &recovery, error);
+  if (!graph) {
+    gkg_graph_free(recovery.graph);
+  }
+  return status;
 }
 
 GkgStatus gkg_lease_move(const GkgStored *store, GkgGraph *graph,

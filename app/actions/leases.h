@@ -87,7 +87,9 @@ GKG_NODISCARD GkgStatus gkg_lease_move(const GkgStored *store, GkgGraph *graph,
                                        const char *id, bool *moved,
                                        GkgError *error);
 
-/// Only records lapses and interruptions. `graph` may be NULL.
+/// Only records lapses and interruptions. A NULL `graph` takes the store's
+/// own, in which the cache leaves only the hosts that have changed to be
+/// reasoned over. Without a live lease it does nothing.
 GKG_NODISCARD GkgStatus gkg_leases_review(const GkgStored *store,
                                           GkgGraph *graph, GkgError *error);
 

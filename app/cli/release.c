@@ -13,6 +13,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_store(call, &store, error));
   const char *id = gkg_lease_id(call->operands.items[0]);
   const GkgRelease release = {(GkgOutcome)outcome};
+  gkg_call_review_leases(&store);
   GKG_TRY(gkg_lease_release(&store.stored, id, &release, &held, error));
   gkg_output_line(gkg_output_for(stdout), GKG_STYLE_PLAIN,
                   held ? "Released %s." : "%s had already ended.", id);

@@ -1,4 +1,5 @@
 #include "cli/store.h"
+#include "actions/leases.h"
 
 #include "cli/sources.h"
 #include "report/changes.h"
@@ -98,6 +99,14 @@ void gkg_call_store_hint(const GkgCallStore *store) {
                   gkg_call_store_exists(store) ? "is empty" : "does not exist");
 }
 
+void gkg_call_review_leases(const GkgCallStore *store) {
+  GkgError error = {0};
+  if (gkg_leases_review(&store->stored, NULL, &error) != GKG_OK) {
+    gkg_stored_note(&store->stored, "the allocations were not reviewed: %s",
+                    error.message);
+  }
+}
+
 GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
                           GkgError *error) {
   GkgImportResult *results = calloc(reports->count + 1, sizeof *results);
@@ -111,6 +120,9 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
           : gkg_stored_import(&store->stored, reports, results, &changes,
                               error);
   gkg_call_store_settle(store);
+  if (status == GKG_OK && changes && !store->remote) {
+    gkg_call_review_leases(store);
+  }
   if (status == GKG_OK) {
     status =
         gkg_import_write_text(reports, results, gkg_output_for(stdout), error);

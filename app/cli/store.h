@@ -35,6 +35,10 @@ void gkg_call_store_hint(const GkgCallStore *store);
 /// Takes the line of progress off the terminal.
 void gkg_call_store_settle(GkgCallStore *store);
 
+/// Records what the store's reports now mean for its leases. A failure only
+/// gets a note, as readers derive the same.
+void gkg_call_review_leases(const GkgCallStore *store);
+
 /// Stores `reports`, and prints what became of them.
 GKG_NODISCARD GkgStatus gkg_call_import(GkgCallStore *store,
                                         GkgReports *reports, GkgError *error);

@@ -1,6 +1,7 @@
 #include "server/replica.h"
 
 #include "actions/check_job.h"
+#include "actions/leases.h"
 #include "graph/handle.h"
 #include "server/state.h"
 
@@ -90,6 +91,7 @@ GkgStatus gkg_replica_catch_up(GkgReplica *replica, GkgError *error) {
   if (server->options.store && !server->options.frozen) {
     gkg_graph_set_time(replica->graph, time(NULL));
   }
+  GKG_TRY(gkg_leases_observe(replica->graph, time(NULL), error));
   return gkg_graph_reason(replica->graph, error);
 }
 

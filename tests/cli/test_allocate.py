@@ -6,6 +6,7 @@ import time
 
 from harness import PROGRAM
 from leases import GIB, STORE, LeaseTest, card, lease_iri, workload_iri
+from served import Server
 from stores import report, uuid
 
 D0, D1, D2 = (f"urn:example:d{number}" for number in range(3))
@@ -126,6 +127,18 @@ class LapseTest(LeaseTest):
         self.allocate()
         self.assertEqual(self.story()[2:5], lapse + [("allocatedDevice", D0)])
 
+    def test_a_server_sees_leases_come_and_lapse(self):
+        self.fleet(card("d0"))
+        server = Server(self.folder, *STORE)
+        self.addCleanup(server.stop)
+        holder = self.keep(subprocess.Popen(["sleep", "600"]))
+        self.allocate("--pid", holder.pid)
+        self.assertEqual(server.post("/api/check", {}).json()["verdict"], "busy")
+        holder.kill()
+        holder.wait()
+        self.assertEqual(server.post("/api/check", {}).json()["verdict"],
+                         "feasible")
+
     def test_time_runs_out(self):
         self.fleet(card("d0"))
         self.allocate("--ttl", "1h")
@@ -181,3 +194,6 @@ class ReplacementTest(LeaseTest):
         self.fleet(card("d0", more="; gpu:lost true"), card("d1"),
                    card("a", host="n1"), card("d2", 40))
         self.assertEqual(self.leases()[0]["replacements"], [D2])
+        self.assertEqual(self.story()[-3:], [
+            ("allocationState", "Interrupted"),
+            ("workloadState", "NeedsReallocation"), ("replacement", D2)])
