@@ -95,13 +95,6 @@ GKG_NODISCARD GkgStatus gkg_leases_review(const GkgStored *store,
 
 // Reading.
 
-/// Asserts which of the graph's leases have lost their holder, or have run out
-/// by `now`. gkg_stored_load does so, and whoever keeps a graph does it again
-/// before each use. It is cheap, and changes the graph only when a lease
-/// lapses.
-GKG_NODISCARD GkgStatus gkg_leases_observe(GkgGraph *graph, int64_t now,
-                                           GkgError *error);
-
 /// Text that a lease does not have is NULL. Devices are given by their ids.
 typedef struct {
   const char *id, *iri, *workload;

@@ -28,6 +28,13 @@ GKG_NODISCARD GkgStatus gkg_stored_load(const GkgStored *store, int64_t as_of,
                                         GkgGraph **graph, size_t *count,
                                         GkgError *error);
 
+/// Asserts which of the graph's leases have lost their holder, or have run out
+/// by `now`. gkg_stored_load does so, and whoever keeps a graph does it again
+/// before each use. It is cheap, and changes the graph only when a lease
+/// lapses.
+GKG_NODISCARD GkgStatus gkg_leases_observe(GkgGraph *graph, int64_t now,
+                                           GkgError *error);
+
 /// Puts the stored reports of the hosts in `reports` before them.
 GKG_NODISCARD GkgStatus gkg_stored_recall(const GkgStored *store,
                                           GkgReports *reports, GkgError *error);

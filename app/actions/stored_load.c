@@ -1,6 +1,5 @@
 // From the store to a graph: restores the cache, and reloads the hosts that
 // differ from it.
-#include "actions/leases.h"
 #include "actions/stored_cache.h"
 #include "actions/stored_edit.h"
 

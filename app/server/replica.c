@@ -1,7 +1,7 @@
 #include "server/replica.h"
 
 #include "actions/check_job.h"
-#include "actions/leases.h"
+#include "actions/stored.h"
 #include "graph/handle.h"
 #include "server/state.h"
 

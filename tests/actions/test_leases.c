@@ -2,7 +2,7 @@
 
 #include "actions/lease_holder.h"
 #include "actions/lease_ledger.h"
-#include "graph/handle.h"
+#include "report/proof.h"
 
 #include <gkg/proof.h>
 
@@ -187,7 +187,11 @@ static void old_readings_leave_the_cache(void **state) {
     }
     store_fleet(at, text.data);
     gkg_buffer_free(&text);
-    const size_t terms = at->graph->engine.terms->data.count;
+    // Terms are numbered in order, so a new one tells how many there are.
+    GkgTerm terms = GKG_ANY;
+    assert_ok(
+        gkg_graph_term(at->graph, gkg_node_iri("urn:new"), &terms, &at->error),
+        at->error);
     first = first ? first : terms;
     assert_in_range(terms, 1, first + first / 4 + READINGS + 100);
   }
