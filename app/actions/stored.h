@@ -55,6 +55,10 @@ GKG_NODISCARD GkgStatus gkg_stored_changes(const GkgStored *store,
 GKG_NODISCARD GkgStatus gkg_stored_follow(const GkgStored *store, int64_t *seen,
                                           GkgChanges *changes, GkgError *error);
 
+/// Appends a copy of `event`.
+GKG_NODISCARD GkgStatus gkg_changes_add(GkgChanges *changes,
+                                        const GkgEvent *event, GkgError *error);
+
 void gkg_changes_free(GkgChanges *changes);
 
 // Writing.

@@ -1,8 +1,7 @@
 #include "actions/lease_ledger.h"
 
-static GkgStatus keep_event(void *context, const GkgEvent *event,
-                            GkgError *error) {
-  GkgChanges *changes = context;
+GkgStatus gkg_changes_add(GkgChanges *changes, const GkgEvent *event,
+                          GkgError *error) {
   GkgEvent copy = *event;
   for (size_t i = 0; i < GKG_EVENT_FIELDS; ++i) {
     const char *text = event->fields[i];
@@ -13,6 +12,11 @@ static GkgStatus keep_event(void *context, const GkgEvent *event,
     }
   }
   return GKG_PUSH(changes->events, error, copy);
+}
+
+static GkgStatus keep_event(void *changes, const GkgEvent *event,
+                            GkgError *error) {
+  return gkg_changes_add(changes, event, error);
 }
 
 typedef struct {

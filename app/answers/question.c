@@ -1,6 +1,9 @@
 #include "answers/question.h"
 
 #include "actions/check_job.h"
+#include "base/ascii.h"
+
+static const char note_start[] = "note: ";
 
 static bool is_listed(const char *const *names, const char *name) {
   while (names && *names && strcmp(*names, name) != 0) {
@@ -41,7 +44,7 @@ GkgStatus gkg_question_add(GkgQuestion *question, const char *name,
 }
 
 static const GkgGiven *find_last(const GkgQuestion *question,
-                                     const char *name) {
+                                 const char *name) {
   for (size_t i = question->parameters.count; i--;) {
     if (strcmp(question->parameters.items[i].name, name) == 0) {
       return &question->parameters.items[i];
@@ -110,5 +113,18 @@ GkgStatus gkg_question_review(GkgQuestion *question, GkgError *error) {
 }
 
 void gkg_output_note(GkgOutput out, const char *text) {
-  gkg_output_line(out, GKG_STYLE_PLAIN, "note: %s", text);
+  gkg_output_line(out, GKG_STYLE_PLAIN, "%s%s", note_start, text);
+}
+
+void gkg_notes_pass(const char *lines,
+                    void (*note)(void *context, const char *text),
+                    void *context) {
+  while (*lines) {
+    char text[4096];
+    lines += gkg_text_starts(lines, note_start) ? strlen(note_start) : 0;
+    const size_t length = strcspn(lines, "\n");
+    snprintf(text, sizeof text, "%.*s", (int)length, lines);
+    note(context, text);
+    lines += length + (lines[length] == '\n');
+  }
 }

@@ -104,6 +104,11 @@ GKG_NODISCARD GkgStatus gkg_question_review(GkgQuestion *question,
 /// Writes "note: " and `text`.
 void gkg_output_note(GkgOutput out, const char *text);
 
+/// Gives `note` the text of each line that gkg_output_note wrote.
+void gkg_notes_pass(const char *lines,
+                    void (*note)(void *context, const char *text),
+                    void *context);
+
 /// Notes each gpu: name in the SPARQL `text` that the graph holds nowhere.
 /// `place` says what the text is, such as "the query".
 GKG_NODISCARD GkgStatus gkg_terms_note_unknown(GkgGraph *graph,

@@ -18,6 +18,7 @@ const GkgCommand gkg_allocations_command = {
                "replacement that suits the job.",
     .examples = "gpukg allocations\n"
                 "gpukg allocations --all --json --store fleet.db\n",
-    .groups = {&options, &gkg_source_options, &gkg_limit_options},
+    .groups = {&options, &gkg_source_options, &gkg_limit_options,
+               &gkg_server_options},
     .run = run,
 };

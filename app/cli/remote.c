@@ -1,6 +1,8 @@
 #include "cli/remote.h"
 
 #include "answers/bundle.h"
+#include "answers/news.h"
+#include "base/ascii.h"
 #include "cli/sources.h"
 #include "cli/values.h"
 #include "client/client.h"
@@ -8,15 +10,20 @@
 #include "common/system.h"
 #include "jobs/wire.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
-/// Posts, and prints the notes that come before the output.
+/// Lest a server that hangs stop the loop for good.
+enum { WATCH_SECONDS = 60 };
+
 static GkgStatus exchange(const GkgCall *call, const GkgPost *post,
                           GkgClientReply *reply, GkgError *error) {
   const char *ca_file = gkg_call_value(call, "ca-file");
   GkgEndpoint client = {
       .url = call->server,
       .ca_file = ca_file ? ca_file : gkg_system_setting("GPUKG_CA_FILE", NULL),
+      .seconds =
+          gkg_text_same(call->command->name, "watch") ? WATCH_SECONDS : 0,
       .most_bytes = gkg_call_default_memory()};
   GKG_TRY(gkg_call_seconds(call, "timeout", &client.seconds, error));
   GkgBuffer token = {0};
@@ -25,10 +32,6 @@ static GkgStatus exchange(const GkgCall *call, const GkgPost *post,
     status = gkg_client_post(&client, post, reply, error);
   }
   gkg_buffer_free(&token);
-  if (status == GKG_OK) {
-    const char *notes = reply->transcript.notes;
-    gkg_output_relay(gkg_output_for(stderr), notes, strlen(notes));
-  }
   return status;
 }
 
@@ -49,6 +52,8 @@ static void show(const GkgQuestion *question, const GkgTranscript *transcript) {
   // A program that reads JSON or RDF needs the very bytes.
   const bool is_data =
       question->answer->prints_data || gkg_question_has(question, "json");
+  gkg_output_relay(question->notes, transcript->notes,
+                   strlen(transcript->notes));
   if (is_data && !isatty(fileno(question->out.stream))) {
     fwrite(transcript->output, 1, transcript->length, question->out.stream);
   } else {
@@ -81,24 +86,70 @@ GkgStatus gkg_remote_answer(const GkgCall *call, GkgQuestion *question,
   return status;
 }
 
-GkgStatus gkg_remote_import(const GkgCall *call, const GkgReports *reports,
-                            GkgImportResult *results, uint64_t *changes,
+/// Posts, and gives the notes to the receiver of those of `store`.
+static GkgStatus post_for(const GkgCall *call, const GkgStored *store,
+                          const GkgPost *post, GkgClientReply *reply,
+                          GkgError *error) {
+  GKG_TRY(exchange(call, post, reply, error));
+  gkg_notes_pass(reply->transcript.notes, store->graph.note,
+                 store->graph.context);
+  return GKG_OK;
+}
+
+GkgStatus gkg_remote_import(const GkgCall *call, GkgImport *import,
                             GkgError *error) {
   GkgBuffer body = {0};
   GkgClientReply reply = {0};
   const GkgTranscript *transcript = &reply.transcript;
-  GkgStatus status = gkg_bundle_write(reports, &body, error);
+  GkgStatus status = gkg_bundle_write(import->reports, &body, error);
   if (status == GKG_OK) {
     const GkgPost post = {"/api/import", GKG_BUNDLE_TYPE,
                           gkg_buffer_text(&body), body.length};
-    status = exchange(call, &post, &reply, error);
+    status = post_for(call, import->store, &post, &reply, error);
   }
   if (status == GKG_OK &&
-      !gkg_receipt_read(transcript->output, transcript->length, results,
-                        reports->count, changes)) {
+      !gkg_receipt_read(transcript->output, transcript->length, import->results,
+                        import->reports->count, &import->changes)) {
     status = gkg_client_refuse_reply(call->server, error);
   }
   gkg_client_reply_free(&reply);
   gkg_buffer_free(&body);
   return status;
+}
+
+/// The first call finds where the history stands, and gets no changes.
+static GkgStatus follow(const GkgCall *call, GkgWatch *watch,
+                        GkgChanges *changes, GkgError *error) {
+  char route[64] = "/api/watch";
+  if (watch->started) {
+    snprintf(route, sizeof route, "/api/watch?after=%" PRId64, watch->seen);
+  }
+  const GkgPost post = {route, "application/json", "", 0};
+  GkgClientReply reply = {0};
+  GkgStatus status = post_for(call, &watch->store, &post, &reply, error);
+  if (status == GKG_OK) {
+    status = gkg_news_read(reply.transcript.output, reply.transcript.length,
+                           changes, &watch->seen, error);
+    status = status == GKG_BAD_INPUT
+                 ? gkg_client_refuse_reply(call->server, error)
+                 : status;
+  }
+  watch->started |= status == GKG_OK;
+  gkg_client_reply_free(&reply);
+  return status;
+}
+
+GkgStatus gkg_remote_deliver(const GkgCall *call, GkgWatch *watch,
+                             GkgReports *reports, GkgChanges *changes,
+                             GkgError *error) {
+  if (!watch->started) {
+    GKG_TRY(follow(call, watch, changes, error));
+  }
+  GkgImport import = {&watch->store, reports,
+                      calloc(reports->count + 1, sizeof *import.results)};
+  const GkgStatus status = import.results
+                               ? gkg_remote_import(call, &import, error)
+                               : GKG_OUT_OF_MEMORY(error);
+  free(import.results);
+  return status == GKG_OK ? follow(call, watch, changes, error) : status;
 }

@@ -2,6 +2,7 @@
 #ifndef GKG_CLI_REMOTE_H
 #define GKG_CLI_REMOTE_H
 
+#include "actions/watch.h"
 #include "answers/question.h"
 #include "cli/command.h"
 
@@ -25,10 +26,15 @@ GKG_NODISCARD GkgStatus gkg_remote_answer(const GkgCall *call,
                                           GkgQuestion *question,
                                           GkgError *error);
 
-/// As gkg_stored_import, into the server's store. It prints the notes.
+/// As gkg_stored_import, into the server's store. `import->store` only receives
+/// the notes.
 GKG_NODISCARD GkgStatus gkg_remote_import(const GkgCall *call,
-                                          const GkgReports *reports,
-                                          GkgImportResult *results,
-                                          uint64_t *changes, GkgError *error);
+                                          GkgImport *import, GkgError *error);
+
+/// As gkg_watch_deliver, to the server's store.
+GKG_NODISCARD GkgStatus gkg_remote_deliver(const GkgCall *call, GkgWatch *watch,
+                                           GkgReports *reports,
+                                           GkgChanges *changes,
+                                           GkgError *error);
 
 #endif

@@ -113,12 +113,10 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
   if (!results) {
     return GKG_OUT_OF_MEMORY(error);
   }
-  uint64_t changes = 0;
-  GkgStatus status =
-      store->remote
-          ? gkg_remote_import(store->remote, reports, results, &changes, error)
-          : gkg_stored_import(&store->stored, reports, results, &changes,
-                              error);
+  GkgImport import = {&store->stored, reports, results};
+  GkgStatus status = store->remote
+                         ? gkg_remote_import(store->remote, &import, error)
+                         : gkg_stored_import_all(&import, 1, error);
   gkg_call_store_settle(store);
   if (status == GKG_OK && changes && !store->remote) {
     gkg_call_review_leases(store);
@@ -126,9 +124,7 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
   if (status == GKG_OK) {
     status =
         gkg_import_write_text(reports, results, gkg_output_for(stdout), error);
-    gkg_import_write_summary(
-        &(GkgImport){&store->stored, reports, results, changes},
-        gkg_output_for(stdout));
+    gkg_import_write_summary(&import, gkg_output_for(stdout));
   }
   free(results);
   return status;

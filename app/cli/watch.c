@@ -44,6 +44,7 @@ static void sleep_until(uint64_t due) {
 typedef struct {
   GkgWatch watch;
   bool json;
+  const GkgCall *remote; ///< Unless NULL, its server has the store.
   /// The notes of the step before and of this one, each ending in a newline.
   GkgBuffer said, saying;
 } Watcher;
@@ -95,7 +96,10 @@ static GkgStatus step(Watcher *watcher, GkgError *error) {
   // The signal may have ended a driver too, whose devices would seem gone.
   GkgStatus status =
       stopping ? GKG_OK
-               : gkg_watch_deliver(&watcher->watch, &reports, &changes, error);
+      : watcher->remote
+          ? gkg_remote_deliver(watcher->remote, &watcher->watch, &reports,
+                               &changes, error)
+          : gkg_watch_deliver(&watcher->watch, &reports, &changes, error);
   if (status == GKG_OK) {
     status = write_changes(watcher, &changes, error);
   }
@@ -131,7 +135,7 @@ static GkgStatus run(GkgCall *call, GkgError *error) {
   GKG_TRY(gkg_call_seconds(call, "interval", &seconds, error));
   GKG_TRY(gkg_call_count(call, "count", INT32_MAX, &count, error));
   GKG_TRY(gkg_call_store(call, &store, error));
-  Watcher watcher = {{store.stored}, gkg_call_has(call, "json")};
+  Watcher watcher = {{store.stored}, gkg_call_has(call, "json"), store.remote};
   GkgWatch *watch = &watcher.watch;
   GKG_TRY(gkg_call_probe_options(call, &watch->probe, error));
   watch->probe.host = gkg_call_value(call, "host");
@@ -172,6 +176,6 @@ const GkgCommand gkg_watch_command = {
                "or SIGTERM ends it with status 0.",
     .examples = "gpukg watch --count 1\n"
                 "gpukg watch --interval 10s --store fleet.db --json\n",
-    .groups = {&options, &gkg_store_options},
+    .groups = {&options, &gkg_store_options, &gkg_server_wait_options},
     .run = run,
 };

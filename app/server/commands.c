@@ -6,7 +6,6 @@
 #include "report/blocks.h"
 
 static const char body_name[] = "<body>";
-static const char note_start[] = "note: ";
 
 /// Standard error, kept in memory.
 typedef struct {
@@ -118,15 +117,6 @@ static GkgStatus run(GkgRequest *request, GkgQuestion *question,
              : gkg_blocks_write(question->graph, question->afterword, error);
 }
 
-static void add_notes(GkgRequest *request, char *lines) {
-  while (lines && *lines) {
-    const char *line = strsep(&lines, "\n");
-    gkg_request_note(request, gkg_text_starts(line, note_start)
-                                  ? line + strlen(note_start)
-                                  : line);
-  }
-}
-
 static bool close_aside(FILE *stream) {
   return stream && fclose(stream) == 0;
 }
@@ -155,8 +145,8 @@ GkgStatus gkg_request_answer(GkgRequest *request, const GkgAnswer *answer,
                                       .exit_code = question.exit_code};
     status = gkg_request_end_transcript(request, transcript, error);
   } else if (status == GKG_OK) {
-    add_notes(request, notes.text);
-    add_notes(request, afterword.text);
+    gkg_notes_pass(notes.text, gkg_request_note, request);
+    gkg_notes_pass(afterword.text, gkg_request_note, request);
   }
   free(notes.text);
   free(afterword.text);

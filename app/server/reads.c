@@ -54,6 +54,14 @@ GKG_COMMAND_ROUTES(doctor, "{}",
                               "conflicting facts",
                    .lane = GKG_LANE_READ, .produces = GKG_COMMAND_TYPES);
 
+static const GkgParameter allocations_parameters[] = {
+    {"all", "Also list the latest that have ended"}, {NULL}};
+
+GKG_COMMAND_ROUTES(allocations, "{\"all\": true}",
+                   .summary = "List who holds which devices",
+                   .lane = GKG_LANE_READ, .parameters = allocations_parameters,
+                   .produces = GKG_COMMAND_TYPES);
+
 static const GkgParameter explain_parameters[] = {
     {"fact", "S P O, as SPARQL writes them. It is needed here or in the body"},
     {"depth", "How many levels of the proof to give"},

@@ -9,6 +9,8 @@ extern const GkgRoute gkg_openapi_route;
 extern const GkgRoute gkg_sparql_get_route;
 extern const GkgRoute gkg_sparql_post_route;
 extern const GkgRoute gkg_ask_get_route, gkg_ask_post_route;
+extern const GkgRoute gkg_watch_route;
+extern const GkgRoute gkg_allocations_get_route, gkg_allocations_post_route;
 extern const GkgRoute gkg_changes_get_route, gkg_changes_post_route;
 extern const GkgRoute gkg_devices_get_route, gkg_devices_post_route;
 extern const GkgRoute gkg_doctor_get_route, gkg_doctor_post_route;
@@ -25,6 +27,8 @@ const GkgRoute *const gkg_routes[] = {
     &gkg_check_route,
     &gkg_devices_get_route,
     &gkg_devices_post_route,
+    &gkg_allocations_get_route,
+    &gkg_allocations_post_route,
     &gkg_changes_get_route,
     &gkg_changes_post_route,
     &gkg_doctor_get_route,
@@ -44,6 +48,7 @@ const GkgRoute *const gkg_routes[] = {
     &gkg_import_route,
     &gkg_gate_route,
     &gkg_admission_route,
+    &gkg_watch_route,
     &gkg_metrics_route,
     &gkg_health_route,
     &gkg_openapi_route,

@@ -6,6 +6,7 @@ import struct
 import subprocess
 
 from harness import PROGRAM, ROOT
+from leases import STORE, LeaseTest
 from machine import MachineTest
 from served import TOKEN, ServedTest
 from stores import MARCH, report
@@ -181,3 +182,35 @@ class WritingTest(ServedTest, MachineTest):
         self.assertIn("Stored", done.stdout)
         origin = ("explain", "?d gpu:memoryCapacity ?n", "--store", "served.db")
         self.assertIn("CL_DEVICE_GLOBAL_MEM_SIZE", self.gpukg(*origin).stdout)
+
+
+class LeasesTest(ServedTest, LeaseTest):
+    def story_of(self, store, *target):
+        """What `watch` prints as a leased device fails, without times and ids."""
+        lines, lease = [], None
+        for script in ("||", "|remap_failed=1|"):
+            done = self.gpukg("watch", "--count", "1", "--host", "here", *target,
+                              env={**self.machine(nvml=script), **WRITER})
+            lines += [line.split(" ", 1)[1] for line in done.stdout.splitlines()]
+            lease = lease or self.json("allocate", "--store", store)["allocation"]
+        return [line.replace(lease, "ID") for line in lines]
+
+    def test_watch(self):
+        server = self.serve(*STORE)
+        remote = self.story_of("fleet.db", "--server", server.url)
+        self.assertEqual(remote, self.story_of("own.db", "--store", "own.db"))
+        self.assertRegex("\n".join(remote), "Held -> Interrupted(.|\n)*replacement")
+        self.refused("watch", "--server", server.url, "--rules", "a.ttl",
+                     saying="does not apply")
+
+    def test_allocations_and_their_lapse(self):
+        self.gpukg("import", EXAMPLES / "fleet.ttl", *STORE)
+        server = self.serve(*STORE)
+        holder = self.keep(subprocess.Popen(["cat"], stdin=subprocess.PIPE))
+        self.allocate("--pid", holder.pid)
+        for state in ("held", "lapsed"):
+            shown = self.gpukg("allocations", "--all", "--server", server.url).stdout
+            self.assertIn(state, shown)
+            self.assertEqual(shown, self.gpukg("allocations", "--all", *STORE).stdout)
+            holder.kill()
+            holder.wait()

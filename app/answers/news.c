@@ -1,0 +1,43 @@
+#include "answers/news.h"
+
+#include "report/json.h"
+
+GkgStatus gkg_news_write(const GkgChanges *changes, int64_t seen, FILE *stream,
+                         GkgError *error) {
+  json_t *events = json_array();
+  for (size_t i = 0; i < changes->events.count; ++i) {
+    const GkgEvent *event = &changes->events.items[i];
+    json_t *row = json_array();
+    for (size_t f = 0; f < GKG_EVENT_FIELDS; ++f) {
+      row = gkg_json_append(row, gkg_json_text(event->fields[f]));
+    }
+    events = gkg_json_append(events,
+                             gkg_json_append(row, json_integer(event->time)));
+  }
+  return gkg_json_write(
+      json_pack("{sI so}", "seen", (json_int_t)seen, "events", events), stream,
+      error);
+}
+
+GkgStatus gkg_news_read(const char *text, size_t length, GkgChanges *changes,
+                        int64_t *seen, GkgError *error) {
+  json_t *news = json_loadb(text, length, 0, NULL);
+  json_t *events = NULL;
+  json_int_t last = 0;
+  GkgStatus status =
+      json_unpack(news, "{sI so}", "seen", &last, "events", &events) == 0
+          ? GKG_OK
+          : GKG_BAD_INPUT;
+  for (size_t i = 0; status == GKG_OK && i < json_array_size(events); ++i) {
+    const json_t *row = json_array_get(events, i);
+    GkgEvent event = {
+        json_integer_value(json_array_get(row, GKG_EVENT_FIELDS))};
+    for (size_t f = 0; f < GKG_EVENT_FIELDS; ++f) {
+      event.fields[f] = json_string_value(json_array_get(row, f));
+    }
+    status = gkg_changes_add(changes, &event, error);
+  }
+  *seen = status == GKG_OK ? last : *seen;
+  json_decref(news);
+  return status;
+}
