@@ -121,6 +121,8 @@ class RooflineTest(Case):
                        "; gpu:measuredWhileBusy true")
             + f"ex:hot {OTHER} ; gpu:health gpu:Degraded ."
             + measured("hot", "Bandwidth", 1e11, 1e11)
+            + f"ex:noisy {OTHER.replace('Other', 'Third')} ."
+            + measured("noisy", "Bandwidth", 1e11, 2e11, "; gpu:spread 0.3")
             + measured("good", "Bandwidth", 1e12, 1e12)
             + measured("poor", "Bandwidth", 1e11, 1e11), "--bytes 8TB")
         uncached = 8e12 - (256 << 20)
@@ -131,6 +133,8 @@ class RooflineTest(Case):
                      peak_bytes_source="catalogue")
         self.assertIn("measured far below", str(found["d2"]["assumptions"]))
         self.has(found["hot"], kernel_seconds_min=80, floor_seconds=None)
+        self.has(found["noisy"], kernel_seconds_min=40,
+                 floor_seconds=uncached / 1e12)
         self.has(found["poor"], kernel_seconds_min=80,
                  floor_seconds=uncached / 1.25e12)
 
