@@ -6,6 +6,7 @@
 // In milliseconds. A GPU takes a while to leave its idle clocks.
 enum { GPU_WARM_UP = 150, CPU_WARM_UP = 20, TRIAL = 4, SAMPLE = 12 };
 enum { MOST_TRIALS = 3, MOST_SAMPLES = 31, MOST_VARIANTS = 32 };
+enum { POOR_PERCENT = 60, POOR_TRIALS = 2 };
 enum { SEARCH_PERCENT = 65, SEARCH_MILLISECONDS = 1500 };
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
   double best_rate; ///< Each nanosecond.
   GkgVariant tried[MOST_VARIANTS];
   uint64_t last_ns; ///< What the latest run took.
+  bool far_behind;  ///< The latest variant was, in each of its trials.
   uint64_t search_end_ns;
 } Tuner;
 
@@ -87,7 +89,7 @@ static bool consider(Tuner *tuner, GkgVariant variant) {
     return false;
   }
   const size_t trials = enrol(tuner, variant) ? MOST_TRIALS : 0;
-  for (size_t i = 0; i < trials; ++i) {
+  for (size_t i = 0, poor = 0; i < trials && poor < POOR_TRIALS; ++i) {
     double rate = 0;
     if (!run(tuner, variant, TRIAL, &rate)) {
       return false;
@@ -95,9 +97,9 @@ static bool consider(Tuner *tuner, GkgVariant variant) {
     if (rate > tuner->best_rate) {
       tuner->best = variant;
       tuner->best_rate = rate;
-    } else if (rate < tuner->best_rate * 0.6) {
-      break;
     }
+    poor += rate * 100 < tuner->best_rate * POOR_PERCENT;
+    tuner->far_behind = poor > i;
   }
   return true;
 }
@@ -114,14 +116,20 @@ static bool search_patterns(Tuner *tuner) {
   return ran;
 }
 
-// The nearest come first, in case time runs out.
+// Goes wider and then narrower, each for as long as that does not fall far
+// behind. Every variant left out can save a compilation.
 static bool search_widths(Tuner *tuner) {
   const GkgVariant from = tuner->best;
   bool ran = true;
-  for (int step = 1; ran && step < 2 * GKG_BENCH_WIDTHS; ++step) {
+  for (int step = 1; step >= -1; step -= 2) {
     GkgVariant variant = from;
-    variant.width_index += (unsigned)(step % 2 ? (step + 1) / 2 : -step / 2);
-    ran = variant.width_index >= GKG_BENCH_WIDTHS || consider(tuner, variant);
+    tuner->far_behind = false;
+    for (int index = (int)from.width_index + step;
+         ran && !tuner->far_behind && index >= 0 && index < GKG_BENCH_WIDTHS;
+         index += step) {
+      variant.width_index = (unsigned)index;
+      ran = consider(tuner, variant);
+    }
   }
   return ran;
 }

@@ -168,7 +168,7 @@ class KeptFigureTest(MachineTest):
         for slot, card in enumerate(cards):
             text += f"""
                 <urn:gpukg:device:n:GPU-{card}> a gpu:GPUDevice ; {host} ; {time} ;
-                    gpu:uuid "GPU-{card}" ; gpu:busAddress "0000:0{slot}:00.0" ;
+                    gpu:uuid "GPU-{card}" ; gpu:busAddress "0000:1{slot}:00.0" ;
                     gpu:model "M" ; gpu:driverVersion "{driver}" ;
                     gpu:runtime <urn:gpukg:runtime:n:cl> ."""
         for card, name, value in figures:
@@ -217,7 +217,7 @@ class KeptFigureTest(MachineTest):
 
     def test_a_measured_card_can_be_retired(self):
         self.add(1, [("A", "Bandwidth", 900), ("B", "Bandwidth", 910)])
-        self.gpukg("retire", "n", "--device", "0000:00:00.0", "--store", "s.db")
+        self.gpukg("retire", "n", "--device", "0000:10:00.0", "--store", "s.db")
         self.assertEqual(self.figures(), [(910, None)])
 
 
