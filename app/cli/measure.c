@@ -12,7 +12,7 @@ const GkgOptionGroup gkg_measure_options = {
         {"device", "ID",
          "Measure only this index, UUID, bus address or id; repeatable", true},
         {"only", "LIST", "Run only these of " TEST_NAMES, true},
-        {"budget", "TIME", "The time for all devices (default: 15s each)"},
+        {"budget", "TIME", "The time for all devices (default: 30s each)"},
         {"force", NULL, "Measure busy devices too, which slows their jobs"},
         {NULL}}};
 

@@ -7,7 +7,7 @@
 
 #include <strings.h>
 
-enum { DEFAULT_SECONDS_EACH = 15, MOST_SECONDS = 86400 };
+enum { DEFAULT_SECONDS_EACH = 30, MOST_SECONDS = 86400 };
 enum { LEAST_BYTES = 1 << 20 };
 
 static bool is_called(const GkgDevice *device, const char *name) {

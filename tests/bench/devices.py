@@ -41,8 +41,9 @@ def run_gpukg(bench: Bench, cache: str) -> Result:
     printed, seconds = timed(["env", cache, *probe(bench, "--only", "bandwidth,fp32")])
     found = medians(printed, "measuredBandwidth"), medians(printed, "measuredFP32")
     if list(map(len, found)) != [1, 1]:
-        raise Failure("gpukg must measure exactly one idle OpenCL device; choose it "
-                      "with OCL_ICD_VENDORS and CUDA_VISIBLE_DEVICES")
+        raise Failure("gpukg did not measure exactly one device: see what "
+                      "`gpukg probe --bench` says, or choose among several with "
+                      "OCL_ICD_VENDORS and CUDA_VISIBLE_DEVICES")
     return Result(found[0][0], found[1][0], seconds)
 
 
