@@ -24,7 +24,12 @@ def pod(annotations, command="true"):
 class CheckTest(ServedTest):
     def test_keys_are_flags(self):
         server = self.serve(*FLEET)
-        job = {"memory": "24GiB", "gpus": 2, "needs": ["fp64", "bf16"], "allow-cpu": True}
+        job = {
+            "memory": "24GiB",
+            "gpus": 2,
+            "needs": ["fp64", "bf16"],
+            "allow-cpu": True
+        }
         answer = server.post("/api/check", job).json()
         self.assertEqual(answer, self.json(
             "check", "--memory", "24GiB", "--gpus", "2", "--needs", "fp64,bf16",
@@ -45,7 +50,10 @@ class CheckTest(ServedTest):
             "models": {"org/qwen": config}, "environment": {"SBATCH_GPUS": "2"},
         }).json()["workload"]
         self.assertEqual((answer["parameters"], answer["gpus"]), (7615616512, 2))
-        answer = server.post("/api/check", {"file": "\ufeffgpus: 3\r\nmemory: 1G", "gpus": 2})
+        answer = server.post("/api/check", {
+            "file": "\ufeffgpus: 3\r\nmemory: 1G",
+            "gpus": 2
+        })
         self.assertEqual(answer.json()["workload"]["gpus"], 2)
         self.assertEqual(answer.json()["workload"]["memory_bytes"], 1 << 30)
 
@@ -91,9 +99,11 @@ class CheckTest(ServedTest):
                 self.assertIn("was not sent",
                               server.post(route, {"file": turtle}, status=400).text)
             for file in (f"{SCRIPT}vllm serve {path}", pod({}, f"vllm serve {path}")):
-                answer = server.post("/api/check", {"file": {"name": "fifo", "text": file}})
+                job = {"file": {"name": "fifo", "text": file}}
+                answer = server.post("/api/check", job)
                 workload = answer.json()["workload"]
-                self.assertEqual((workload.get("parameters"), workload["gpus"]), (None, 1))
+                self.assertEqual((workload.get("parameters"), workload["gpus"]),
+                                 (None, 1))
                 self.assertRegex(json.dumps(answer.json()["not_checked"]), "vLLM|model")
         index = {"model": {"weight_map": {"a": "fifo"}}}
         server.post("/api/check", index, status=400)
@@ -104,12 +114,14 @@ class CheckTest(ServedTest):
 class ReadTest(ServedTest):
     def test_devices_are_filtered_and_paged(self):
         server = self.serve(*FLEET)
-        self.assertEqual(server.get("/api/devices").json(), self.json("devices", *FLEET))
+        self.assertEqual(
+            server.get("/api/devices").json(), self.json("devices", *FLEET))
         for parameters, total, names in [
                 ({"host": "birch"}, 2, "birch-0 birch-1"),
                 ({"health": "failed", "kind": "gpu"}, 1, "cedar-1"),
                 ({"search": "a100", "offset": 1, "limit": 2}, 4, "ash-1 birch-0"),
-                ({"kind": "mig"}, 0, ""), ({"limit": 0}, 6, ""), ({"offset": 9}, 6, "")]:
+                ({"kind": "mig"}, 0, ""), ({"limit": 0}, 6, ""),
+                ({"offset": 9}, 6, "")]:
             with self.subTest(parameters):
                 page = server.get("/api/devices", **parameters).json()
                 self.assertEqual(page["total"], total)
@@ -127,7 +139,8 @@ class ReadTest(ServedTest):
         every = server.get("/api/changes").json()["changes"]
         self.assertEqual(server.get("/api/changes", limit=1).json(),
                          {"changes": every[-1:], "total": len(every)})
-        late = server.get("/api/changes", since="2026-03-02T09:32:00Z").json()["changes"]
+        late = server.get("/api/changes",
+                          since="2026-03-02T09:32:00Z").json()["changes"]
         self.assertEqual({change["after"] for change in late}, {"570.86.15"})
         self.assertIn("too old", server.get("/api/devices").headers["Gpukg-Note"])
 
@@ -135,25 +148,36 @@ class ReadTest(ServedTest):
         server = self.serve(*FLEET)
         fit = "?fit a gpu:MemoryFeasibility"
         self.assertFalse(server.get("/api/explain", fact=fit).json()["holds"])
-        self.assertTrue(server.post("/api/explain", {"memory": "1G"}, fact=fit).json()["holds"])
+        proof = server.post("/api/explain", {"memory": "1G"}, fact=fit).json()
+        self.assertTrue(proof["holds"])
         server.get("/api/explain", status=400)
-        self.assertEqual(server.get("/api/doctor").json(), self.json("doctor", *FLEET, status=1))
+        self.assertEqual(
+            server.get("/api/doctor").json(), self.json("doctor", *FLEET, status=1))
         asked = {"asserted": 1, "no-ontology": 1}
         self.assertEqual(server.get("/api/export", **asked).type, "text/turtle")
-        quads = server.get("/api/export", headers={"Accept": "application/n-quads"}, **asked)
+        quads = server.get("/api/export", headers={"Accept": "application/n-quads"},
+                           **asked)
         named = server.get("/api/export", format="nquads", **asked)
         self.assertEqual((named.type, named.text), ("application/n-quads", quads.text))
         self.assertRegex(quads.text, r"(?m)fleet.ttl> \.$")
-        saved = {row["name"]: row["text"] for row in server.get("/api/queries").json()["queries"]}
+        saved = {
+            row["name"]: row["text"]
+            for row in server.get("/api/queries").json()["queries"]
+        }
         self.assertEqual(saved["idle"], (ROOT / "queries" / "idle.rq").read_text())
-        options = {row["name"]: row for row in server.get("/api/options").json()["options"]}
-        self.assertEqual((options["strict"]["value"], options["needs"]["list"]), (None, True))
+        options = {
+            row["name"]: row
+            for row in server.get("/api/options").json()["options"]
+        }
+        self.assertEqual((options["strict"]["value"], options["needs"]["list"]),
+                         (None, True))
 
     def test_damaged_reports_store_nothing(self):
         server = self.serve("--store", "fleet.db")
         headers = {"Content-Type": "application/vnd.gpukg.reports",
                    "Authorization": f"Bearer {TOKEN}"}
-        for body in (b"short", bytes(8) + b"\xff" * 8, bytes(8) + b"\x02" + bytes(7) + b"\x01\x09"):
+        for body in (b"short", bytes(8) + b"\xff" * 8,
+                     bytes(8) + b"\x02" + bytes(7) + b"\x01\x09"):
             self.assertIn("damaged", server.post("/api/import", body, headers=headers,
                                                  status=400).text)
         self.assertEqual(server.get("/api/changes").json(), {"changes": []})

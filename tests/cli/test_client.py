@@ -51,40 +51,48 @@ class ClientTest(ServedTest):
         self.gpukg("import", FLEET, "--store", "fleet.db")
         env = {"GPUKG_SERVER": first.url, "GPUKG_STORE": "fleet.db"}
         self.assertEqual(self.gpukg("devices", env=env).stdout, "first")
-        self.assertEqual(self.gpukg("devices", "--server", second.url + "/under/", env=env).stdout,
-                         "second")
+        self.assertEqual(
+            self.gpukg("devices", "--server", second.url + "/under/", env=env).stdout,
+            "second")
         self.assertRegex(second.heads[0], "^POST /under/api/devices ")
-        self.assertIn("cedar", self.gpukg("devices", "--store", "fleet.db", env=env).stdout)
+        self.assertIn("cedar",
+                      self.gpukg("devices", "--store", "fleet.db", env=env).stdout)
         done = self.gpukg("devices", "--data", FLEET, env={"GPUKG_SERVER": first.url})
         self.assertIn("cedar", done.stdout)
         self.assertIn("GPUKG_SERVER is not asked", done.stderr)
-        self.refused("retire", "ash", env=env, saying=["cannot use a server", "--store"])
-        self.refused("check", "--rules", FLEET, env=env, saying="--rules does not apply with GPU")
+        self.refused("retire", "ash", env=env,
+                     saying=["cannot use a server", "--store"])
+        self.refused("check", "--rules", FLEET, env=env,
+                     saying="--rules does not apply with GPU")
         self.assertEqual(len(first.heads), 1)
 
     def test_what_cannot_go_with_a_server_is_refused(self):
         server = self.mock(b"")
-        for arguments in [("devices", "--store", "a"), ("import", FLEET, "--store", "a"),
-                          ("check", "--data", FLEET), ("doctor", "--as-of", "now"),
-                          ("reason", "--bare"), ("export", "--max-memory", "1G"),
+        for arguments in [("devices", "--store", "a"),
+                          ("import", FLEET, "--store", "a"), ("check", "--data", FLEET),
+                          ("doctor", "--as-of", "now"), ("reason", "--bare"),
+                          ("export", "--max-memory", "1G"),
                           ("probe", "--format", "trig"), ("prune",)]:
             with self.subTest(arguments):
-                self.refused(*arguments, "--server", server.url, saying="does not apply")
-        self.refused("changes", "--ca-file", "a", saying="does not apply without a server")
+                self.refused(*arguments, "--server", server.url,
+                             saying="does not apply")
+        self.refused("changes", "--ca-file", "a",
+                     saying="does not apply without a server")
         address = server.url.removeprefix("http://")
         for url in (address, f"ftp://{address}", f"file://{FLEET}", f"{server.url}?a"):
             self.refused("devices", "--server", url, saying="not a server's URL")
         done = self.refused("devices", "--server", f"http://me:secret@{address}",
                             saying="cannot hold a user")
         self.assertNotIn("secret", done.stderr)
-        self.refused("devices", "--server", server.url, env={"GPUKG_TOKEN": "a\r\nX: y"},
-                     saying="one word of ASCII")
+        self.refused("devices", "--server", server.url,
+                     env={"GPUKG_TOKEN": "a\r\nX: y"}, saying="one word of ASCII")
         self.assertEqual(server.heads, [])
 
     def test_no_server_and_a_silent_one(self):
         with socket.socket() as closed:
             closed.bind(("127.0.0.1", 0))
-            self.refused("check", "--server", f"http://127.0.0.1:{closed.getsockname()[1]}",
+            self.refused("check", "--server",
+                         f"http://127.0.0.1:{closed.getsockname()[1]}",
                          saying=["cannot reach", "Connection refused"])
         self.refused("changes", "--server", self.mock(None).url, "--timeout", "200ms",
                      saying="did not answer in time")
@@ -92,15 +100,16 @@ class ClientTest(ServedTest):
     def test_replies_that_are_no_answer(self):
         whole = transcript("feasible")
         target = self.mock(reply(200, TRANSCRIPT, whole))
+        elsewhere = f"Location: {target.url}\r\n"
         for answer, saying in [
                 (b"", "cut short"),
                 (reply(200, TRANSCRIPT, whole, length=999), "cut short"),
                 (reply(200, TRANSCRIPT, whole[:-3]), "cut short"),
                 (reply(200, TRANSCRIPT, transcript("", status=256)), "cut short"),
                 (b"SSH-2.0-x\r\n", "not gpukg's"),
-                (reply(200, "application/json", '{"verdict": "feasible"}'), "not gpukg's"),
+                (reply(200, "application/json", '{"verdict": "busy"}'), "not gpukg's"),
                 (reply(502, "text/html", "<h1>Bad gateway</h1>"), "HTTP status 502"),
-                (reply(307, "text/plain", "", f"Location: {target.url}\r\n"), "no redirect")]:
+                (reply(307, "text/plain", "", elsewhere), "no redirect")]:
             with self.subTest(answer):
                 self.refused("check", "--server", self.mock(answer).url, saying=saying)
         self.refused("import", FLEET, "--server", target.url, saying="not gpukg's")
@@ -112,14 +121,26 @@ class ClientTest(ServedTest):
         done = self.gpukg("check", "--server", server.url, status=4)
         self.assertEqual([done.stdout, done.stderr],
                          ["a\\x1b]0;title\\x07\\x9b2J\\x0db\n"] * 2)
-        failure = json.dumps({"error": {"message": text, "excerpt": text, "caret": 1 << 30}})
-        done = self.refused("check", "--server", self.mock(reply(503, "x/y", failure)).url,
+        failure = json.dumps(
+            {"error": {
+                "message": text,
+                "excerpt": text,
+                "caret": 1 << 30
+            }})
+        done = self.refused("check", "--server",
+                            self.mock(reply(503, "x/y", failure)).url,
                             saying="answered 503: a\\x1b]0")
         self.assertNotIn("\033", done.stderr)
 
     def test_loopback_goes_past_a_proxy(self):
-        proxy, server = self.mock(b""), self.mock(reply(200, TRANSCRIPT, transcript("")))
-        env = {"http_proxy": proxy.url, "ALL_PROXY": proxy.url, "no_proxy": "", "NO_PROXY": ""}
+        proxy, server = self.mock(b""), self.mock(reply(200, TRANSCRIPT,
+                                                        transcript("")))
+        env = {
+            "http_proxy": proxy.url,
+            "ALL_PROXY": proxy.url,
+            "no_proxy": "",
+            "NO_PROXY": ""
+        }
         for url in (server.url, server.url.replace("127.0.0.1", "localhost")):
             self.gpukg("devices", "--server", url, env=env)
         self.assertEqual((len(proxy.heads), len(server.heads)), (0, 2))
@@ -129,19 +150,21 @@ class ClientTest(ServedTest):
         command = ("import", self.write("gpu1.xml", report(1)), "--server", server.url)
         self.refused(*command, env={"GPUKG_TOKEN": ""}, saying="needs a token")
         self.refused(*command, env={"GPUKG_TOKEN": "wrong"}, saying="refused the token")
-        self.refused(*command, "--token-file", self.write("blank", "\n"), saying="one word")
+        self.refused(*command, "--token-file", self.write("blank", "\n"),
+                     saying="one word")
         self.write("token", f"\ufeff{TOKEN}\r\n")
         self.gpukg(*command, "--token-file", "token", env={"GPUKG_TOKEN": "wrong"})
         env = {"GPUKG_TOKEN": "", "GPUKG_TOKEN_FILE": "token"}
         self.gpukg(*command, env=env)
-        self.refused(*command, self.write("gpu2.xml", report(2, cards=range(99))), env=env,
-                     saying="answered 413")
+        self.refused(*command, self.write("gpu2.xml", report(2, cards=range(99))),
+                     env=env, saying="answered 413")
 
     def certificate(self, name):
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", f"/CN={name}",
-             "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", f"{name}.key", "-out",
-             f"{name}.pem"], cwd=self.folder, check=True, capture_output=True)
+        subprocess.run([
+            "openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
+            f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
+            f"{name}.key", "-out", f"{name}.pem"
+        ], cwd=self.folder, check=True, capture_output=True)
         return f"{name}.pem"
 
     def test_certificates(self):
@@ -151,8 +174,10 @@ class ClientTest(ServedTest):
         self.assertIn("cedar", self.gpukg(*command, "--ca-file", own).stdout)
         self.gpukg(*command, env={"GPUKG_CA_FILE": own})
         self.refused(*command, saying="is not trusted")
-        self.refused(*command, "--ca-file", self.certificate("other"), saying="is not trusted")
+        self.refused(*command, "--ca-file", self.certificate("other"),
+                     saying="is not trusted")
         self.refused(*command, "--ca-file", "absent", saying="cannot read certificates")
         self.refused("devices", "--server", url.replace("127.0.0.1", "localhost"),
                      "--ca-file", own, saying="is not trusted")
-        self.refused("devices", "--server", url.replace("https", "http"), saying="https://")
+        self.refused("devices", "--server", url.replace("https", "http"),
+                     saying="https://")

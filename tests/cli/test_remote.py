@@ -43,8 +43,8 @@ class EqualityTest(ServedTest):
         self.write("gpu1.xml", report(1))
         self.write("later/gpu1.xml", report(1, MARCH + 60, driver="570.86.15"))
         self.turtle("site.ttl", "gpu:GPUCore owl:equivalentClass gpu:CPUCore .")
-        self.gpukg("import", EXAMPLES / "fleet.ttl", "site.ttl", "--host", "gpu1", "gpu1.xml",
-                   "later/gpu1.xml", "--store", "served/fleet.db")
+        self.gpukg("import", EXAMPLES / "fleet.ttl", "site.ttl", "--host", "gpu1",
+                   "gpu1.xml", "later/gpu1.xml", "--store", "served/fleet.db")
         self.server = self.serve("--store", "fleet.db", folder=self.folder / "served")
 
     def same(self, *arguments, status=0, env=None, stdin=""):
@@ -102,9 +102,11 @@ class EqualityTest(ServedTest):
         self.same("query", "--saved", "inventory", "--results", "csv")
         done = self.same("query", "ASK { ?d gpu:modle ?m }")
         self.assertIn("did you mean gpu:model?", done.stderr)
-        self.same("query", "--query", self.write("q.rq", 'SELECT (<a> AS ?a) ("\\u0000" AS ?b) {}'),
+        self.same("query", "--query",
+                  self.write("q.rq", 'SELECT (<a> AS ?a) ("\\u0000" AS ?b) {}'),
                   "--results", "csv")
-        done = self.same("query", "--query", self.write("bad.rq", "ASK {\n ?a }"), status=2)
+        done = self.same("query", "--query", self.write("bad.rq", "ASK {\n ?a }"),
+                         status=2)
         self.assertIn("bad.rq:2", done.stderr)
         self.same("query", "SELECT ?v { ?j gpu:jobVerdict ?v }", "--gpus", "99")
 
@@ -138,7 +140,8 @@ class EqualityTest(ServedTest):
     def test_colour_and_order_on_a_terminal(self):
         shown = self.on_terminal("devices", GPUKG_SERVER=self.server.url)
         self.assertIn(b"\033[1;31mfailed", shown)
-        self.assertEqual(shown, self.on_terminal("devices", GPUKG_STORE="served/fleet.db"))
+        self.assertEqual(shown,
+                         self.on_terminal("devices", GPUKG_STORE="served/fleet.db"))
 
 
 class WritingTest(ServedTest, MachineTest):
