@@ -52,7 +52,8 @@ gkg_module(answers app/answers USES report)
 gkg_module(server app/server USES answers
            LIBRARIES PkgConfig::libmicrohttpd Threads::Threads)
 gkg_module(client app/client USES answers LIBRARIES PkgConfig::libcurl)
-gkg_module(cli app/cli USES server client)
+gkg_module(launch app/launch USES answers)
+gkg_module(cli app/cli USES server client launch)
 
 gkg_embed(gkg_actions gkg_shipped_files ontology/*.ttl rules/*.ttl)
 gkg_embed(gkg_actions gkg_query_files queries/*.rq)

@@ -2,12 +2,12 @@
 include(CMakePackageConfigHelpers)
 
 add_executable(gpukg $<TARGET_OBJECTS:gkg_cli>)
-target_link_libraries(gpukg PRIVATE gkg_server gkg_client)
+target_link_libraries(gpukg PRIVATE gkg_server gkg_client gkg_launch)
 
-# The library is every module but the command line and the server. Only GKG_API
-# is exported.
+# The library is every module but those of the program itself. Only GKG_API is
+# exported.
 get_property(modules GLOBAL PROPERTY GKG_MODULES)
-list(REMOVE_ITEM modules gkg_cli gkg_client gkg_server gkg_answers)
+list(REMOVE_ITEM modules gkg_cli gkg_client gkg_launch gkg_server gkg_answers)
 add_library(libgpukg SHARED)
 foreach(module IN LISTS modules)
   target_sources(libgpukg PRIVATE $<TARGET_OBJECTS:${module}>)

@@ -4,6 +4,7 @@
 
 #include "actions/check_model.h"
 #include "actions/check_performance.h"
+#include "actions/check_runs.h"
 #include "actions/devices.h"
 #include "actions/placement.h"
 
@@ -96,6 +97,7 @@ struct GkgReport {
   GKG_VECTOR(const char *) suggestions;
   GKG_VECTOR(GkgFunnelStep) funnel; ///< Empty for a feasible job.
   GkgMaximum maximum;
+  GkgRecordedRuns runs;
 };
 
 static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,

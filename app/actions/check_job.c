@@ -6,6 +6,7 @@
 #include "import/cluster.h"
 #include "io/read.h"
 #include "jobs/gate.h"
+#include "jobs/identity.h"
 #include "jobs/read.h"
 
 #include <gkg/check.h>
@@ -90,7 +91,7 @@ GkgStatus gkg_job_read_file(GkgJob *job, const char *path, GkgError *error) {
   }
   gkg_buffer_free(&content);
   gkg_buffer_free(&base);
-  return status;
+  return status == GKG_OK ? gkg_job_locate(job, path, error) : status;
 }
 
 GkgStatus gkg_job_receive(const GkgItem *object, const char *const *others,
@@ -113,21 +114,15 @@ GkgStatus gkg_job_receive(const GkgItem *object, const char *const *others,
 typedef struct {
   const GkgJob *job;
   const char *iri;
+  bool with_keys;
 } Naming;
 
 static GkgStatus emit_job(void *context, const GkgSink *sink, GkgError *error) {
   const Naming *naming = context;
+  if (naming->with_keys) {
+    GKG_TRY(gkg_job_emit_keys(naming->job, naming->iri, sink, error));
+  }
   return gkg_job_emit(naming->job, naming->iri, sink, error);
-}
-
-static GkgStatus assert_as(GkgGraph *graph, const GkgJob *job, const char *iri,
-                           GkgTerm *workload, GkgError *error) {
-  const GkgSource source = {GKG_JOB_SOURCE,
-                            job->file.name ? job->file.name : "the job",
-                            GKG_ROLE_DATA};
-  Naming naming = {job, iri};
-  GKG_TRY(gkg_graph_term(graph, gkg_node_iri(iri), workload, error));
-  return gkg_graph_load(graph, &source, emit_job, &naming, error);
 }
 
 static GkgStatus count_match(void *count, GkgTriple triple) {
@@ -144,6 +139,19 @@ static GkgStatus count_asserted(GkgGraph *graph, GkgTerm workload,
       gkg_graph_term(graph, gkg_node_iri(property), &pattern.predicate, error));
   return gkg_graph_match(graph, pattern, GKG_FACTS_ASSERTED, count_match, count,
                          error);
+}
+
+static GkgStatus assert_as(GkgGraph *graph, const GkgJob *job, const char *iri,
+                           GkgTerm *workload, GkgError *error) {
+  const GkgSource source = {GKG_JOB_SOURCE,
+                            job->file.name ? job->file.name : "the job",
+                            GKG_ROLE_DATA};
+  // The keys serve only to find recorded runs.
+  size_t runs = 0;
+  GKG_TRY(count_asserted(graph, GKG_ANY, GPU("ranWorkload"), &runs, error));
+  Naming naming = {job, iri, runs > 0};
+  GKG_TRY(gkg_graph_term(graph, gkg_node_iri(iri), workload, error));
+  return gkg_graph_load(graph, &source, emit_job, &naming, error);
 }
 
 /// Whether other sources give the workload values that the job overrides, or a

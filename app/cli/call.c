@@ -112,6 +112,9 @@ GkgStatus gkg_call_parse(GkgCall *call, int count, char **words,
     bool took_next = false;
     if (options_ended || word[0] != '-' || !word[1]) {
       GKG_TRY(GKG_PUSH(call->operands, error, word));
+    } else if (strcmp(word, "--") == 0 && call->command->takes_program) {
+      call->program = words + i + 1;
+      break;
     } else if (strcmp(word, "--") == 0) {
       options_ended = true;
     } else {

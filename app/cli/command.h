@@ -29,6 +29,7 @@ typedef struct {
   const char *name;
   const char *operands; ///< As help shows them, such as "[JOB]".
   size_t min_operands, max_operands;
+  bool takes_program;   ///< What follows -- is a program, and no operands.
   const char *summary;  ///< One line, for the list of commands.
   const char *details;  ///< Wrapped by help. May be NULL.
   const char *examples; ///< Whole command lines, each ending in a newline.
@@ -50,6 +51,7 @@ struct GkgCall {
   const GkgCommand *command;
   GKG_VECTOR(GkgArgument) arguments; ///< The options, in the order given.
   GKG_VECTOR(const char *) operands;
+  char **program;     ///< With its arguments and a NULL; NULL without a --.
   const char *server; ///< The URL of the one to ask, or NULL.
   int64_t now;        ///< Seconds since 1970.
   GkgGraph *graph;    ///< Once a function of "cli/sources.h" has opened it.

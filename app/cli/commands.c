@@ -22,6 +22,7 @@ extern const GkgCommand gkg_reason_command;
 extern const GkgCommand gkg_release_command;
 extern const GkgCommand gkg_restore_command;
 extern const GkgCommand gkg_retire_command;
+extern const GkgCommand gkg_run_command;
 extern const GkgCommand gkg_serve_command;
 extern const GkgCommand gkg_watch_command;
 
@@ -32,6 +33,7 @@ const GkgCommand *const gkg_commands[] = {
     &gkg_probe_command,
     &gkg_import_command,
     &gkg_changes_command,
+    &gkg_run_command,
     &gkg_allocate_command,
     &gkg_release_command,
     &gkg_allocations_command,
@@ -52,16 +54,6 @@ const GkgCommand *const gkg_commands[] = {
 };
 // clang-format on
 
-// Names that are reserved, so that they are refused and not taken for typos.
-static const char *const reserved_commands[] = {"run", NULL};
-
-static bool is_listed(const char *const *list, const char *name) {
-  while (*list && strcmp(*list, name) != 0) {
-    ++list;
-  }
-  return *list != NULL;
-}
-
 GkgStatus gkg_command_find(const char *name, const GkgCommand **command,
                            GkgError *error) {
   GkgNearest nearest = {name};
@@ -72,13 +64,11 @@ GkgStatus gkg_command_find(const char *name, const GkgCommand **command,
     }
     gkg_nearest_offer(&nearest, (*known)->name);
   }
-  const bool reserved = is_listed(reserved_commands, name);
   gkg_error_set(error, GKG_BAD_INPUT,
-                reserved         ? "the command `%s` is not in this version"
-                : name[0] == '-' ? "a command must come before `%s`"
-                                 : "there is no command `%s`",
+                name[0] == '-' ? "a command must come before `%s`"
+                               : "there is no command `%s`",
                 name);
-  if (nearest.word[0] && !reserved) {
+  if (nearest.word[0]) {
     gkg_error_help(error, "did you mean `gpukg %s`?", nearest.word);
   } else {
     gkg_error_help(error, "`gpukg --help` lists the commands");

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/remote.h"
 #include "cli/sources.h"
+#include "launch/keeper.h"
 
 #include <gkg/gpukg.h>
 
@@ -84,7 +85,8 @@ static void prepare_output(void) {
 
 int main(int argc, char **argv) {
   int child_exit_code = 0;
-  if (gkg_probe_child(argc, argv, &child_exit_code)) {
+  if (gkg_probe_child(argc, argv, &child_exit_code) ||
+      gkg_keeper_serve(argc, argv)) {
     return child_exit_code;
   }
   prepare_output();

@@ -199,6 +199,8 @@ static void add_to_name(void *iri, const GkgSetting *setting) {
     gkg_name_resource(iri, "partition", "", setting->value.word);
   } else if (gkg_job_type_is_real(gkg_job_option_table[setting->option].type)) {
     gkg_quantity_add_exact(iri, setting->value.real);
+  } else if (setting->option == GKG_JOB_NAME) {
+    gkg_name_resource(iri, "name", setting->value.word, NULL);
   } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {

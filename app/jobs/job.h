@@ -43,6 +43,7 @@ struct GkgJob {
     const char *text; ///< All of it.
     size_t length;
     const char *base; ///< Of the relative IRIs in RDF.
+    const char *path; ///< Without links; NULL for a pipe.
     GkgSettings settings;
     GkgNode workload; ///< As RDF names it, or GKG_ABSENT.
     /// What RDF says beyond the options. It is asserted along with them.

@@ -90,6 +90,8 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "such as 0.05 or 5%"},
     {"deadline", GKG_TAKES_TIME, GPU("targetSeconds"), "TIME",
      "How long it may run, such as 90s, 1h30m or 1:30:00"},
+    {"name", GKG_TAKES_NAME, GPU("workloadName"), "NAME",
+     "What to call the workload. Runs recorded under it are evidence for it"},
 };
 
 static const char *const reserved[] = {"kernel"};
@@ -222,6 +224,7 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
   case GKG_TAKES_TARGETS:
   case GKG_TAKES_LIBRARIES:
     return gkg_stack_value_parse(type, text, value, error);
+  case GKG_TAKES_NAME:
   case GKG_TAKES_NAMES:
     value->word = text;
     return *text ? GKG_OK : GKG_FAIL(error, GKG_BAD_INPUT, "a name is empty");

@@ -4,6 +4,7 @@
 #include "report/check_groups.h"
 #include "report/check_model.h"
 #include "report/check_performance.h"
+#include "report/check_runs.h"
 
 #include <gkg/proof.h>
 
@@ -325,6 +326,7 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
     write_groups(page, fleet);
   }
   GKG_TRY(gkg_speed_write(report, page->out, error));
+  GKG_TRY(gkg_runs_write(report->runs, page->out, error));
   write_section(page, "Assumed", report->assumptions);
   write_section(page, "Not checked", report->not_checked);
   write_section(page, "Warnings", report->warnings);

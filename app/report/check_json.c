@@ -1,6 +1,7 @@
 #include "report/check.h"
 #include "report/check_model.h"
 #include "report/check_performance.h"
+#include "report/check_runs.h"
 #include "report/devices.h"
 
 #include <gkg/proof.h>
@@ -120,6 +121,7 @@ json_t *gkg_report_json(const GkgReport *report, bool summary) {
                       gkg_json_texts(report->not_established));
   root = gkg_json_set(root, "weakest_link",
                       gkg_json_text(gkg_report_weakest_link(report)));
+  root = gkg_json_set(root, "runs", gkg_runs_json(report->runs));
   root = gkg_json_set(root, "funnel", funnel_json(report));
   root = gkg_json_set(root, "max", maximum_json(report->maximum));
   root = gkg_json_set(root, "suggestions", gkg_json_texts(suggestions));

@@ -251,7 +251,9 @@ GkgStatus gkg_children_run(GkgChild *children, size_t count, const char *helper,
   for (size_t i = 0; i < count; ++i) {
     children[i].pipes[CHANNEL] = children[i].pipes[OUTPUT] = -1;
     if (!failure) {
-      failure = start(&children[i], helper, environment);
+      failure = start(&children[i], helper,
+                      children[i].environment ? children[i].environment
+                                              : environment);
     }
   }
   if (!failure) {

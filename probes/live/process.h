@@ -38,6 +38,8 @@ typedef struct {
   /// Hears its progress while it runs. May be NULL.
   void (*progress)(void *context, const char *text);
   void *context;
+  /// In place of this process's, unless NULL. It must set GKG_CHILD_VARIABLE.
+  char **environment;
 
   GkgChildState state;
   int wait_status;

@@ -27,7 +27,7 @@ class UsageTest(CliTest):
             "import", "changes", "retire", "prune", "backup", "restore",
             "serve",
             "check", "devices", "doctor", "probe", "explain", "query",
-            "allocate", "release", "allocations", "watch",
+            "allocate", "release", "allocations", "watch", "run",
             "gate",
             "export", "reason"])
 

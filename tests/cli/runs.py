@@ -1,0 +1,60 @@
+"""What the tests of `run` share."""
+import time
+from pathlib import Path
+
+from leases import STORE, LeaseTest
+
+MEMORY = ("--memory", "1GiB")
+UNTIL_DONE = "until [ -e done ]; do sleep 0.05; done"
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split(") ")[1][0] != "Z"
+    except OSError:
+        return False
+
+
+class RunTest(LeaseTest):
+    def gpus(self, script, **more):
+        """Give this machine fake NVIDIA cards, which `change` can alter."""
+        self.change(script)
+        self.env = self.machine(nvml=f"@{self.folder / 'nvml'}", **more)
+
+    def change(self, script):
+        self.write("nvml.new", script)
+        (self.folder / "nvml.new").replace(self.folder / "nvml")
+
+    def words(self, script, options):
+        return ("run", *STORE, *options, "--", "sh", "-c", script)
+
+    def run_script(self, script, *options, **more):
+        return self.gpukg(*self.words(script, options), env=self.env, **more)
+
+    def start_script(self, script, *options):
+        process = self.start(*self.words(script, options), env=self.env)
+        self.addCleanup(process.kill)
+        return process
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 200
+        while not (result := condition()):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.05)
+        return result
+
+    def lines(self, name, count=1):
+        """Wait until a command has written that many lines to a file."""
+        path = self.folder / name
+        self.wait_until(
+            lambda: path.exists() and path.read_text().count("\n") >= count)
+        return path.read_text().splitlines()
+
+    def finish(self, process, status=0):
+        errors = process.communicate(timeout=300)[1]
+        self.assertNotRegex(errors, "Sanitizer|runtime error:")
+        self.assertEqual(process.returncode, status, errors)
+        return errors
+
+    def check(self, *options, **more):
+        return self.json("check", *STORE, *options, **more)

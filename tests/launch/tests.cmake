@@ -1,0 +1,1 @@
+gkg_tests(launch launch)
