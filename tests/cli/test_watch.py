@@ -75,6 +75,13 @@ class WatchTest(LeaseTest):
             " n7 DeviceChange "), 1)
         self.assertEqual(self.gpukg(*arguments, env=env).stdout, "")
 
+    def test_a_tested_configuration_lasts_until_its_driver_changes(self):
+        self.gpukg("probe", *STORE, env=self.machine(icds=["driver=1|uuid=1"]))
+        for driver, tested in [(1, 1), (2, 0)]:
+            self.gpukg("watch", "--count", "1", *STORE,
+                       env=self.machine(icds=[f"driver={driver}|uuid=1"]))
+            self.assertEqual(len(self.select("--saved", "tested", *STORE)), tested)
+
     def test_the_wrong_store_is_refused_at_once(self):
         self.refused("watch", "--store", self.folder, saying="a store is a file",
                      env=self.machine(nvml="|"))
