@@ -91,7 +91,9 @@ static void obey(Keeping *keeping, GkgOrder order) {
     kill(keeping->command, (int)order.value);
   } else if (order.kind == GKG_ORDER_END_BY) {
     // A long lease is cut short by the grace, and a short one by a tenth.
-    const int64_t tenth = (order.value - gkg_keeper_now()) / 10;
+    const int64_t now = gkg_keeper_now();
+    order.value = order.value > now ? order.value : now;
+    const int64_t tenth = (order.value - now) / 10;
     const int64_t grace = keeping->started_ns ? GRACE_MS : tenth;
     keeping->ask_at =
         earlier(keeping->ask_at, order.value - earlier(grace, GRACE_MS));
@@ -192,6 +194,8 @@ static int enforce(Keeping *keeping) {
     keeping->ending.stopped |= keeping->command != 0;
     keeping->ending.leftovers = keeping->command ? 0 : (int64_t)count;
   } else if (now >= keeping->suspend_at) {
+    // The second pass finds what was started during the first.
+    signal_all(SIGSTOP);
     signal_all(SIGSTOP);
     keeping->suspend_at = never;
     keeping->suspended = true;

@@ -221,7 +221,10 @@ GkgStatus gkg_supervise(GkgSupervision *job, GkgError *error) {
   bool again = status == GKG_OK;
   while (again && (status = attempt(job, error)) == GKG_OK) {
     say_end(job);
-    again = job->moved && !job->ended && !gkg_signals_cancellation();
+    // It may have finished in the moment before it was to be stopped.
+    const GkgEnding *ending = &job->run.ending;
+    again = job->moved && (ending->wait_status || ending->stopped) &&
+            !job->ended && !gkg_signals_cancellation();
     if (again) {
       record(job, true, false);
       gkg_run_say("starting again on the replacement (retry %zu of %zu)",

@@ -52,6 +52,9 @@ class EvidenceTest(RunTest):
         copy = self.json("check", "--name", "a", "--deadline", "1h",
                          "--store", "copy.db")
         self.assertNotIn(SUFFICIENT, copy["not_established"])
+        self.gpukg("retire", "--source", "runs", "--store", "copy.db")
+        self.assertEqual(
+            self.json("check", "--name", "a", "--store", "copy.db")["runs"], [])
         self.change("driver=999.1||")
         self.gpukg("probe", *STORE, env=self.env)
         self.assertFalse(self.suffices("--name", "a"))
