@@ -97,10 +97,11 @@ void gkg_ledger_tell(GkgLedger *ledger, const GkgHostReport *lease,
   if (!*host) {
     host = host_of(ledger, gkg_record_value(lease, NULL, GPU("leasedDevice")));
   }
+  const char *kind = GPU("AllocationChange");
   const GkgEvent event = {
       ledger->now,
       {[GKG_EVENT_UNIT] = host,
-       [GKG_EVENT_KIND] = GPU("AllocationChange"),
+       [GKG_EVENT_KIND] = kind,
        [GKG_EVENT_SUBJECT] =
            strcmp(property, GPU("workloadState")) == 0
                ? gkg_record_value(lease, NULL, GPU("leasedTo"))
