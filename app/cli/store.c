@@ -118,7 +118,7 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
                          ? gkg_remote_import(store->remote, &import, error)
                          : gkg_stored_import_all(&import, 1, error);
   gkg_call_store_settle(store);
-  if (status == GKG_OK && changes && !store->remote) {
+  if (status == GKG_OK && import.changes && !store->remote) {
     gkg_call_review_leases(store);
   }
   if (status == GKG_OK) {
