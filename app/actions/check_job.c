@@ -8,6 +8,7 @@
 #include "jobs/gate.h"
 #include "jobs/identity.h"
 #include "jobs/read.h"
+#include "store/iri.h"
 
 #include <gkg/check.h>
 #include <gkg/import.h>
@@ -102,6 +103,11 @@ GkgStatus gkg_job_receive(const GkgItem *object, const char *const *others,
     return GKG_OUT_OF_MEMORY(error);
   }
   GKG_TRY(gkg_job_take_json(made, object, others, error));
+  const char *base = made->file.base;
+  if (base && !gkg_iri_is_absolute(base, strlen(base))) {
+    return GKG_FAIL(error, GKG_BAD_INPUT,
+                    "the file's \"base\" must be an absolute IRI");
+  }
   if (made->file.text) {
     if (gkg_text_starts(made->file.text, byte_order_mark)) {
       made->file.text += strlen(byte_order_mark);

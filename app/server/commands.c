@@ -19,7 +19,11 @@ static GkgStatus read_body(GkgRequest *request, const GkgItem **root,
   GkgBuffer *body = &request->body;
   *root = &empty;
   if (!body->length) {
-    return GKG_OK;
+    // More likely a file that was not found than a job that needs nothing.
+    return gkg_text_same(request->route->method, "POST")
+               ? GKG_FAIL(error, GKG_BAD_INPUT,
+                          "the body is empty, and must be a JSON object")
+               : GKG_OK;
   }
   GKG_TRY(gkg_text_decode(body, body_name, error));
   const GkgDocumentInput input = {gkg_buffer_text(body), body->length,

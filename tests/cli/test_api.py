@@ -60,7 +60,8 @@ class CheckTest(ServedTest):
     def test_bad_jobs_are_refused(self):
         server = self.serve(*FLEET)
         for body, saying in [
-                ("[1]", "JSON object"), ("{", "not valid JSON"),
+                ("[1]", "JSON object"), ("{", "not valid JSON"), ("", "is empty"),
+                ({"file": {"text": "", "base": "here"}}, "absolute IRI"),
                 ('{"gpus": 1, "gpus": 2}', "duplicate"),
                 ({"memroy": "1G"}, "no job option"), ({"memory": 24}, "unit"),
                 ({"gpus": None}, "must be text"), ({"gpus": [1]}, "must be text"),
