@@ -1,6 +1,7 @@
 # Language level, warnings and sanitizers, for every target.
 option(GPUKG_WERROR "Treat warnings as errors" OFF)
 option(GPUKG_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(GPUKG_THREAD_SANITIZE "Build with ThreadSanitizer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -23,6 +24,10 @@ if(GPUKG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(GPUKG_THREAD_SANITIZE)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 
 # A saved graph is tied to the build that wrote it through this id.

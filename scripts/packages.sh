@@ -46,9 +46,39 @@ install_kubernetes() {
   fi
 }
 
+# Debian's prometheus package would start a daemon, so this only unpacks the
+# checker from it.
+fetch_promtool() {
+  if command -v promtool > /dev/null || ! command -v apt-get > /dev/null ||
+    [[ -x build-tools/promtool ]]; then
+    return
+  fi
+  mkdir -p build-tools
+  (
+    cd build-tools || exit
+    apt-get download -qq prometheus ||
+      { apt-get update -qq && apt-get download -qq prometheus; }
+    dpkg-deb --fsys-tarfile prometheus_*.deb |
+      tar -x --strip-components 3 ./usr/bin/promtool
+    rm prometheus_*.deb
+  )
+}
+
+# Debian has no Oxigraph. Without micromamba, the test that needs it is skipped.
+fetch_oxigraph() {
+  if [[ ! -x build-tools/oxigraph/bin/python ]] &&
+    command -v micromamba > /dev/null; then
+    micromamba create -y -q -p "$PWD/build-tools/oxigraph" \
+      --override-channels -c conda-forge pyoxigraph ||
+      echo "Oxigraph could not be installed, so its test is skipped." >&2
+  fi
+}
+
 install_test_packages() {
   install_kubernetes
   install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
     curl openssl oclgrind clinfo clpeak gringo "$@"
+  fetch_promtool
+  fetch_oxigraph
 }

@@ -12,6 +12,7 @@ Without a PART, all of them run, in this order:
   lint       clang-format, shellcheck, luacheck, flake8 and mypy
   tidy       clang-tidy
   sanitize   CTest under AddressSanitizer and UBSan, in build-sanitize/
+  threads    The server's tests under ThreadSanitizer, in build-threads/
   release    CTest in an optimised build, in build-release/
 
 Example: scripts/test.sh release -- -R cli/
@@ -64,6 +65,16 @@ run_sanitize() {
   build_and_test build-sanitize
 }
 
+run_threads() {
+  install_test_packages
+  configure build-threads -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+    -DGPUKG_THREAD_SANITIZE=ON
+  cmake --build build-threads --parallel "$jobs" --target gpukg
+  # The sanitizer needs fixed places in memory, which a random layout may take.
+  setarch -R ctest --test-dir build-threads --parallel "$jobs" \
+    --output-on-failure --no-tests=error -R '^cli/serve' "${ctest_options[@]}"
+}
+
 run_release() {
   install_test_packages
   configure build-release -DCMAKE_BUILD_TYPE=Release
@@ -74,7 +85,7 @@ parts=()
 ctest_options=()
 while (($#)); do
   case $1 in
-    lint | tidy | sanitize | release) parts+=("$1") ;;
+    lint | tidy | sanitize | threads | release) parts+=("$1") ;;
     --) ctest_options=("${@:2}") && break ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit 2 ;;
@@ -82,7 +93,7 @@ while (($#)); do
   shift
 done
 if ((${#parts[@]} == 0)); then
-  parts=(lint tidy sanitize release)
+  parts=(lint tidy sanitize threads release)
 fi
 
 for part in "${parts[@]}"; do

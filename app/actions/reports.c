@@ -160,6 +160,20 @@ GkgStatus gkg_intake_load(GkgIntake *intake, GkgError *error) {
   return status;
 }
 
+GkgStatus gkg_reports_copy(const GkgReports *from, size_t start, GkgReports *to,
+                           GkgError *error) {
+  for (size_t r = start; r < from->count; ++r) {
+    const GkgHostReport *report = &from->items[r];
+    GKG_TRY(GKG_PUSH(*to, error, (GkgHostReport){0}));
+    GkgHostReport *copy = &to->items[to->count - 1];
+    GKG_TRY(gkg_report_start(copy, report, error));
+    for (size_t i = 0; i < report->claims.count; ++i) {
+      GKG_TRY(gkg_report_add(copy, &report->claims.items[i], error));
+    }
+  }
+  return GKG_OK;
+}
+
 GkgIntake gkg_intake_for(GkgGraph *graph) {
   const GkgEngine *engine = &graph->engine;
   return (GkgIntake){graph, engine->bare, 0, engine->note,

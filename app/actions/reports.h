@@ -48,6 +48,10 @@ GKG_NODISCARD GkgStatus gkg_intake_load_under(GkgIntake *intake,
                                               const GkgPolicy *policy,
                                               GkgError *error);
 
+/// Appends copies of the reports from `start` on.
+GKG_NODISCARD GkgStatus gkg_reports_copy(const GkgReports *from, size_t start,
+                                         GkgReports *to, GkgError *error);
+
 /// Resolves the reports of one host, and loads or replaces each as a source.
 GKG_NODISCARD GkgStatus gkg_host_load(GkgGraph *graph, const GkgPolicy *policy,
                                       const GkgHostReport *reports,

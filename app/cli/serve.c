@@ -8,6 +8,7 @@
 
 #include <malloc.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 enum {
   MOST_CONNECTIONS = 10000,
@@ -105,13 +106,20 @@ static GkgStatus read_list(const GkgCall *call, const char *option,
 static GkgStatus read_options(GkgCall *call, Setup *setup, GkgError *error) {
   GkgServerOptions *options = &setup->options;
   const char *listen = gkg_call_value(call, "listen");
-  *options = (GkgServerOptions){.listen = listen ? listen : "127.0.0.1:8080",
-                                .open_reads = gkg_call_has(call, "open-reads"),
-                                .frozen = gkg_call_has(call, "as-of"),
-                                .log = write_log,
-                                .quiet = gkg_call_has(call, "quiet")};
+  *options =
+      (GkgServerOptions){.listen = listen ? listen : "127.0.0.1:8080",
+                         .open_reads = gkg_call_has(call, "open-reads"),
+                         .private_reads = gkg_call_has(call, "private-reads"),
+                         .frozen = gkg_call_has(call, "as-of"),
+                         .log = write_log,
+                         .quiet = gkg_call_has(call, "quiet")};
   GKG_TRY(read_limits(call, &options->limits, error));
   GKG_TRY(gkg_call_token(call, &setup->token, &options->token, error));
+  if (!options->token || options->open_reads) {
+    GKG_TRY(gkg_call_refuse(
+        call, "private-reads",
+        options->token ? "with --open-reads" : "without a token", error));
+  }
   GKG_TRY(read_tls(call, setup, error));
   GKG_TRY(read_list(call, "allow-host", is_host, "gpukg.example.org", setup,
                     &options->hosts, error));
@@ -124,7 +132,16 @@ static GkgStatus read_options(GkgCall *call, Setup *setup, GkgError *error) {
   options->store = sources->has_store ? sources->store.stored.path : NULL;
   options->reports = &sources->reports;
   options->probe = sources->probes ? &sources->probe : NULL;
-  return gkg_call_report_blocks(call, error);
+  return GKG_OK;
+}
+
+/// Each connection takes a descriptor, and the usual soft limit is 1,024.
+static void allow_more_files(void) {
+  struct rlimit files;
+  if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
 }
 
 static GkgStatus serve(GkgCall *call, const GkgServerOptions *options,
@@ -136,9 +153,14 @@ static GkgStatus serve(GkgCall *call, const GkgServerOptions *options,
   sigaddset(&stop, SIGINT);
   pthread_sigmask(SIG_BLOCK, &stop, NULL);
   signal(SIGPIPE, SIG_IGN);
+  allow_more_files();
   mallopt(M_MMAP_THRESHOLD, MAPPED_BYTES);
   GkgServer *server = NULL;
   GKG_TRY(gkg_server_start(options, &server, error));
+  if (gkg_call_report_blocks(call, error) != GKG_OK) {
+    gkg_server_stop(server);
+    return error->status;
+  }
   gkg_graph_free(call->graph);
   call->graph = NULL;
   if (!options->token) {
@@ -177,6 +199,7 @@ static const GkgOptionGroup options = {
          "Default: 127.0.0.1:8080; port 0 takes a free one"},
         {"token-file", "FILE", "Holds the bearer token (or set GPUKG_TOKEN)"},
         {"open-reads", NULL, "Let anyone read, even beyond loopback"},
+        {"private-reads", NULL, "Need the token to read, even on loopback"},
         {"tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain"},
         {"tls-key", "FILE", "The certificate's key"},
         {"allow-host", "NAME",

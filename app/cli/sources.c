@@ -241,20 +241,6 @@ static GkgStatus open_store(GkgCall *call, const GkgCallStore *store,
   return GKG_OK;
 }
 
-static GkgStatus copy_reports(const GkgReports *from, size_t start,
-                              GkgReports *to, GkgError *error) {
-  for (size_t r = start; r < from->count; ++r) {
-    const GkgHostReport *report = &from->items[r];
-    GKG_TRY(GKG_PUSH(*to, error, (GkgHostReport){0}));
-    GkgHostReport *copy = &to->items[to->count - 1];
-    GKG_TRY(gkg_report_start(copy, report, error));
-    for (size_t i = 0; i < report->claims.count; ++i) {
-      GKG_TRY(gkg_report_add(copy, &report->claims.items[i], error));
-    }
-  }
-  return GKG_OK;
-}
-
 /// `store` is NULL unless the graph holds one.
 static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
                            const GkgProbing *probing, GkgIntake *intake,
@@ -270,7 +256,7 @@ static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
     GKG_TRY(gkg_intake_probe(intake, &probe, error));
   }
   if (probing->seen) {
-    GKG_TRY(copy_reports(&intake->reports, read, probing->seen, error));
+    GKG_TRY(gkg_reports_copy(&intake->reports, read, probing->seen, error));
   }
   if (store) {
     GKG_TRY(gkg_stored_recall(store, &intake->reports, error));

@@ -112,7 +112,7 @@ static GkgStatus check_token(GkgExchange *exchange, GkgError *error) {
   const GkgServer *server = request->server;
   const GkgAccess access = request->route->access;
   if (access == GKG_ACCESS_OPEN ||
-      (access == GKG_ACCESS_READ &&
+      (access == GKG_ACCESS_READ && !server->options.private_reads &&
        (server->listener.loopback || server->options.open_reads))) {
     return GKG_OK;
   }

@@ -73,9 +73,10 @@ static void finish(GkgWorker *worker, GkgTask *task) {
 }
 
 /// Whether anyone still waits for the answer. If not, the task has failed.
-static bool is_wanted(const GkgServer *server, GkgTask *task) {
+static bool is_wanted(void *context) {
+  GkgTask *task = context;
   struct pollfd peer = {task->socket, POLLRDHUP};
-  if (server->closing) {
+  if (task->request.server->closing) {
     task->status =
         GKG_REFUSE(&task->request, 503, &task->error, "the server is stopping");
   } else if (poll(&peer, 1, 0) > 0) {
@@ -105,15 +106,20 @@ static bool take(GkgWorker *worker, GkgTask **tasks, size_t most,
 }
 
 static void answer(GkgWorker *worker, GkgTask *task) {
-  if (!worker->replica) {
-    task->status =
-        gkg_replica_new(worker->server, &worker->replica, &task->error);
-  }
-  if (worker->replica) {
-    task->status =
-        gkg_replica_answer(worker->replica, &task->request, &task->error);
+  GkgError error;
+  task->request.demand = (GkgDemand){is_wanted, task};
+  GkgStatus status =
+      worker->replica
+          ? GKG_OK
+          : gkg_replica_new(worker->server, &worker->replica, &error);
+  if (status == GKG_OK) {
+    status = gkg_replica_answer(worker->replica, &task->request, &error);
   } else {
     task->request.status = 500;
+  }
+  if (status != GKG_OK && task->status == GKG_OK) {
+    task->status = status;
+    task->error = error;
   }
   worker->used_ns = gkg_monotonic_ns();
 }
@@ -122,7 +128,7 @@ static void *serve_graph(void *context) {
   GkgWorker *worker = context;
   GkgTask *task = NULL;
   for (size_t count = 0; take(worker, &task, 1, &count);) {
-    if (count && is_wanted(worker->server, task)) {
+    if (count && is_wanted(task)) {
       answer(worker, task);
     }
     if (count) {
@@ -141,7 +147,7 @@ static void *serve_imports(void *context) {
   for (size_t count = 0; take(worker, tasks, MOST_TOGETHER, &count);) {
     size_t wanted = 0;
     for (size_t i = 0; i < count; ++i) {
-      if (is_wanted(worker->server, tasks[i])) {
+      if (is_wanted(tasks[i])) {
         tasks[wanted++] = tasks[i];
       } else {
         finish(worker, tasks[i]);

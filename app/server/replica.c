@@ -1,7 +1,6 @@
 #include "server/replica.h"
 
 #include "actions/check_job.h"
-#include "actions/stored.h"
 #include "graph/handle.h"
 #include "server/state.h"
 
@@ -88,10 +87,13 @@ GkgStatus gkg_replica_catch_up(GkgReplica *replica, GkgError *error) {
     GKG_TRY(gkg_feed_follow(&server->feed, error));
   }
   GKG_TRY(load_changes(replica, error));
-  if (server->options.store && !server->options.frozen) {
-    gkg_graph_set_time(replica->graph, time(NULL));
+  if (server->options.store) {
+    const int64_t now = server->options.frozen
+                            ? replica->graph->engine.ageing.as_of
+                            : time(NULL);
+    gkg_graph_set_time(replica->graph, now);
+    GKG_TRY(gkg_leases_observe(replica->graph, now, error));
   }
-  GKG_TRY(gkg_leases_observe(replica->graph, time(NULL), error));
   return gkg_graph_reason(replica->graph, error);
 }
 
@@ -102,17 +104,16 @@ GkgStatus gkg_replica_answer(GkgReplica *replica, GkgRequest *request,
     request->status = 500;
     return error->status;
   }
-  // Catching up has no time limit: after a run that was stopped the rules start
-  // over, and would be stopped again each time.
-  const GkgLimits own = replica->graph->limits;
   replica->graph->limits = replica->server->options.limits.work;
   replica->request = request;
   replica->used = true;
+  replica->graph->demand = request->demand;
   request->graph = replica->graph;
   const GkgStatus status = request->route->handle(request, error);
   request->graph = NULL;
   replica->request = NULL;
-  replica->graph->limits = own;
+  replica->graph->limits = replica->server->upkeep;
+  replica->graph->demand = (GkgDemand){0};
   return status;
 }
 
@@ -132,7 +133,7 @@ double gkg_replica_wear(GkgReplica *replica) {
 
 static GkgStatus build(GkgReplica *replica, GkgError *error) {
   GkgServer *server = replica->server;
-  const GkgGraphOptions options = {.note = pass_note, .context = replica};
+  const GkgGraphOptions options = {false, server->upkeep, pass_note, replica};
   replica->graph = gkg_graph_new(&options);
   if (!replica->graph) {
     return GKG_OUT_OF_MEMORY(error);

@@ -7,6 +7,7 @@
 #define GKG_SERVER_REQUEST_H
 
 #include "actions/stored.h"
+#include "base/budget.h"
 
 #define GKG_TYPE_JSON "application/json"
 #define GKG_TYPE_TEXT "text/plain"
@@ -79,6 +80,7 @@ struct GkgRequest {
   /// far. The server withdraws GKG_JOB_SOURCE afterwards; a handler asserts
   /// nothing else. Its notes become the request's.
   GkgGraph *graph;
+  GkgDemand demand; ///< Stops the graph's queries once the client has left.
   const GkgStored *store; ///< For reading its history. NULL without a store.
   GkgArena arena;         ///< Lasts until the answer is sent.
 

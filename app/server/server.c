@@ -3,7 +3,9 @@
 #include "server/state.h"
 
 #include "base/budget.h"
+#include "common/system.h"
 #include "fleet/update.h"
+#include "graph/handle.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -33,6 +35,7 @@ const char *gkg_server_url(const GkgServer *server) {
 
 static GkgStatus save_base(GkgServer *server, GkgError *error) {
   const GkgServerOptions *options = &server->options;
+  options->base->limits = server->upkeep;
   if (options->store && !options->frozen) {
     gkg_graph_set_time(options->base, time(NULL));
   }
@@ -50,20 +53,6 @@ static GkgStatus save_base(GkgServer *server, GkgError *error) {
                         strerror(errno));
 }
 
-static GkgStatus copy_reports(const GkgReports *from, GkgReports *to,
-                              GkgError *error) {
-  for (size_t i = 0; i < from->count; ++i) {
-    const GkgHostReport *report = &from->items[i];
-    GKG_TRY(GKG_PUSH(*to, error, (GkgHostReport){0}));
-    GkgHostReport *copy = &to->items[to->count - 1];
-    GKG_TRY(gkg_report_start(copy, report, error));
-    for (size_t k = 0; k < report->claims.count; ++k) {
-      GKG_TRY(gkg_report_add(copy, &report->claims.items[k], error));
-    }
-  }
-  return GKG_OK;
-}
-
 /// Beside a store the graph has a time, against which files count as current.
 static bool keeps_files_current(const GkgServerOptions *options) {
   return options->reports->count && options->store && !options->frozen;
@@ -74,7 +63,8 @@ static GkgStatus refresh_own(GkgServer *server, bool first, GkgError *error) {
   const GkgServerOptions *options = &server->options;
   GkgIntake intake = {.note = first ? options->log : NULL,
                       .context = options->context};
-  GkgStatus status = copy_reports(options->reports, &intake.reports, error);
+  GkgStatus status =
+      gkg_reports_copy(options->reports, 0, &intake.reports, error);
   if (status == GKG_OK && keeps_files_current(options)) {
     gkg_reports_make_current(&intake.reports, time(NULL));
   }
@@ -150,6 +140,8 @@ GkgStatus gkg_server_start(const GkgServerOptions *options, GkgServer **server,
   }
   **server = (GkgServer){.options = *options,
                          .listener.socket = -1,
+                         .upkeep.memory_bytes =
+                             gkg_system_total_memory("/proc", "/sys") / 2,
                          .image = -1,
                          .image_lock = PTHREAD_MUTEX_INITIALIZER,
                          .feed = GKG_FEED(options->store),

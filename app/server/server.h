@@ -17,6 +17,7 @@ typedef struct {
   const char *listen;            ///< HOST:PORT. Port 0 takes a free one.
   const char *token;             ///< Without one, writes are refused.
   bool open_reads;               ///< Reads need no token even off loopback.
+  bool private_reads;            ///< They need it even on loopback.
   const char *certificate, *key; ///< As PEM text; both or neither.
   const char *const *hosts;      ///< More names that Host may give, to NULL.
   const char *const *origins;    ///< Other pages that may call, to NULL.

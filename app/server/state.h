@@ -13,6 +13,9 @@ struct GkgServer {
   GkgServerOptions options;
   GkgListener listener;
   GkgPolicy *policy;
+  /// For keeping graphs up to date. It has no time limit: after a run that was
+  /// stopped the rules start over, and would be stopped again each time.
+  GkgLimits upkeep;
   int image; ///< A file that holds the base graph.
   pthread_mutex_t image_lock;
   GkgFeed feed;

@@ -42,6 +42,12 @@ GkgStatus gkg_budget_check(GkgBudget *budget, GkgError *error) {
     gkg_error_help(error, "narrow the patterns, or raise --timeout");
     return GKG_OVER_LIMIT;
   }
+  if (budget->demand.is_wanted && now - budget->asked_ns > SAMPLE_EVERY_NS) {
+    budget->asked_ns = now;
+    if (!budget->demand.is_wanted(budget->demand.context)) {
+      return GKG_FAIL(error, GKG_OVER_LIMIT, "stopped, as nobody waits for it");
+    }
+  }
   // The baseline is taken at the first check, so short work never pays for it.
   if (limits.memory_bytes && !budget->baseline_bytes) {
     budget->baseline_bytes = resident_bytes();

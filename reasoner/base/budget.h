@@ -4,6 +4,15 @@
 
 #include "base/status.h"
 
+#include <stdbool.h>
+
+/// Asked every few milliseconds whether the work is still wanted. {0} is not
+/// asked.
+typedef struct {
+  bool (*is_wanted)(void *context);
+  void *context;
+} GkgDemand;
+
 /// {0} is a budget without limits.
 typedef struct {
   GkgLimits limits;
@@ -11,11 +20,13 @@ typedef struct {
   int64_t sampled_ns; ///< When memory was last measured.
   size_t baseline_bytes;
   uint32_t ticks;
+  GkgDemand demand;
+  int64_t asked_ns;
 } GkgBudget;
 
 GkgBudget gkg_budget_start(GkgLimits limits);
 
-/// GKG_OVER_LIMIT once a limit is passed.
+/// GKG_OVER_LIMIT once a limit is passed, or the work is not wanted.
 GKG_NODISCARD GkgStatus gkg_budget_check(GkgBudget *budget, GkgError *error);
 
 /// As gkg_budget_check, but cheap enough for an inner loop.

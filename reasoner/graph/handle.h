@@ -11,6 +11,7 @@ struct GkgGraph {
   GkgEngine engine;
   GkgScores scores;
   GkgLimits limits;
+  GkgDemand demand; ///< For queries.
 };
 
 /// Reasons, and makes sure that the store has every score that could match

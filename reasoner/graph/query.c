@@ -71,7 +71,7 @@ GkgStatus gkg_graph_answer(GkgGraph *graph, const GkgQuery *query,
                            const GkgQueryRequest *request, FILE *stream,
                            GkgError *error) {
   GkgStore *store = graph->engine.store;
-  const GkgQueryRun run = {graph->limits, request->now};
+  const GkgQueryRun run = {graph->limits, request->now, graph->demand};
   GKG_TRY(ready_for(graph, query, error));
   if (request->plan_only) {
     return gkg_query_plan(store, query, stream, error);

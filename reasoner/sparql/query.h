@@ -6,6 +6,7 @@
 #ifndef GKG_SPARQL_QUERY_H
 #define GKG_SPARQL_QUERY_H
 
+#include "base/budget.h"
 #include "sparql/parse.h"
 #include "store/store.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
   GkgLimits limits;
   int64_t now; ///< What NOW() gives, in seconds since 1970.
+  GkgDemand demand;
 } GkgQueryRun;
 
 /// How many variables the query projects.

@@ -78,6 +78,7 @@ GkgStatus gkg_execution_start(GkgExecution *execution, GkgStore *store,
                               .budget = gkg_budget_start(run->limits),
                               .now = run->now,
                               .error = error};
+  execution->budget.demand = run->demand;
   GKG_TRY(check_runnable(store->terms, query, error));
   if (query->from_count || query->from_named_count) {
     GKG_TRY(select_dataset(execution, store));

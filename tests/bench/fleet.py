@@ -58,18 +58,22 @@ def gpu_xml(host: int, index: int, chance: random.Random) -> str:
 """
 
 
-def write_report(folder: Path, host: int, when: int, edition: int = 0) -> Path:
+def report_xml(host: int, when: int, edition: int) -> str:
     """Each edition has other readings."""
     chance = random.Random(host * 1000 + edition)
     driver, cuda = DRIVERS[host // len(MODELS) % len(DRIVERS)]
-    path = folder / f"gpu{host:05}.xml"
-    path.write_text(
+    return (
         f"<nvidia_smi_log>\n<timestamp>{time.asctime(time.gmtime(when))}</timestamp>\n"
         f"<driver_version>{driver}</driver_version>\n"
         f"<cuda_version>{cuda}</cuda_version>\n"
         f"<attached_gpus>{GPUS_PER_HOST}</attached_gpus>\n"
         + "".join(gpu_xml(host, index, chance) for index in range(GPUS_PER_HOST))
         + "</nvidia_smi_log>\n")
+
+
+def write_report(folder: Path, host: int, when: int, edition: int = 0) -> Path:
+    path = folder / f"gpu{host:05}.xml"
+    path.write_text(report_xml(host, when, edition))
     return path
 
 

@@ -16,12 +16,14 @@ import devices
 import fleet
 import querying
 import reasoning
+import serving
 from harness import Bench, Failure, Section, progress, run, table
 
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = {"rules": reasoning.rules, "queries": querying.queries,
          "change": reasoning.change, "growth": reasoning.growth,
          "store": fleet.store, "large-store": fleet.large_store,
+         "serve": serving.serve,
          "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy}
 
 

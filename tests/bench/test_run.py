@@ -13,6 +13,7 @@ import harness
 import inventory
 import querying
 import reasoning
+import serving
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["GPUKG_BUILD"])
@@ -48,6 +49,14 @@ class BenchmarkTest(unittest.TestCase):
     def test_the_store_parts_report_every_target(self):
         self.assertEqual(len(fleet.store(self.bench).targets), 2)
         self.assertEqual(len(fleet.large_store(self.bench).targets), 3)
+
+    def test_the_server_part_meets_no_error(self):
+        try:
+            section = serving.serve(self.bench)
+        except harness.Failure as failure:
+            raise failure.__cause__ or failure  # Without Slurm, that is a skip.
+        self.assertEqual(len(section.targets), 7)
+        self.assertEqual({row[2] for row in section.rows}, {"0"})
 
     def test_every_query_runs_and_finds_rows(self):
         data = self.bench.work / "inventory.nt"

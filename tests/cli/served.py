@@ -4,6 +4,7 @@ import json
 import os
 import select
 import signal
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -14,6 +15,9 @@ from harness import PROGRAM, CliTest
 
 TOKEN = "test-token"
 PATIENCE = 300
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+ENDLESS = """SELECT (COUNT(*) AS ?n) {
+    ?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER (?c != ?f || ?f != ?i) }"""
 
 
 class Answer(NamedTuple):
@@ -136,6 +140,15 @@ class Server:
         return [{name: term["value"] for name, term in row.items()}
                 for row in answer["results"]["bindings"]]
 
+    def metric(self, series):
+        """Return the value of gpukg_SERIES, or 0 without a sample."""
+        lines = self.get("/metrics", summary=1).text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines
+                   if line.startswith(f"gpukg_{series} "))
+
+    def queued(self, lane):
+        return self.metric(f'queued_requests{{lane="{lane}"}}')
+
 
 def receive(connection, status=200):
     """Return the Answer to a request that was sent, and hang up."""
@@ -154,3 +167,10 @@ class ServedTest(CliTest):
         server = Server(folder or self.folder, *arguments, **options)
         self.addCleanup(server.stop)
         return server
+
+    def lock_store(self):
+        """Hold up every writer of fleet.db, until the result is closed."""
+        holder = sqlite3.connect(self.folder / "fleet.db", isolation_level=None)
+        self.addCleanup(holder.close)
+        holder.execute("BEGIN IMMEDIATE")
+        return holder
