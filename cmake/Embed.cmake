@@ -1,10 +1,15 @@
 # gkg_embed(TARGET SYMBOL PATTERN...) compiles files into TARGET as a table that
 # C declares with GKG_EMBEDDED(SYMBOL), from "base/embedded.h". A PATTERN is
-# relative to the repository, as the paths in the table are.
+# relative to the repository, as the paths in the table are. The absolute paths
+# of a package's files may follow the word OUTSIDE.
 function(gkg_embed target symbol)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(ARG "" "" OUTSIDE ${ARGN})
+  list(TRANSFORM ARG_UNPARSED_ARGUMENTS PREPEND ${PROJECT_SOURCE_DIR}/
+       OUTPUT_VARIABLE patterns)
   file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
   list(TRANSFORM paths PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+  list(APPEND paths ${ARG_OUTSIDE})
+  list(APPEND files ${ARG_OUTSIDE})
   set(source ${PROJECT_BINARY_DIR}/embedded/${symbol}.c)
   add_custom_command(
     OUTPUT ${source}

@@ -57,3 +57,11 @@ gkg_module(cli app/cli USES server client launch)
 
 gkg_embed(gkg_actions gkg_shipped_files ontology/*.ttl rules/*.ttl)
 gkg_embed(gkg_actions gkg_query_files queries/*.rq)
+
+find_path(CODEMIRROR_DIR lib/codemirror.js PATHS /usr/share/javascript/codemirror
+          DOC "The folder of CodeMirror 5, for the web page's editor" REQUIRED)
+gkg_embed(gkg_server gkg_web_files app/server/web/*.css app/server/web/*.html
+          app/server/web/*.js app/server/web/*.svg
+          OUTSIDE ${CODEMIRROR_DIR}/lib/codemirror.css
+                  ${CODEMIRROR_DIR}/lib/codemirror.js
+                  ${CODEMIRROR_DIR}/mode/sparql/sparql.js)

@@ -34,7 +34,8 @@ install_build_packages() {
   install_packages gcc libc6-dev cmake ninja-build pkgconf \
     nettle-dev libgmp-dev libraptor2-dev librdf0-dev libpcre2-dev \
     libunistring-dev libjansson-dev libyaml-dev libexpat1-dev libsqlite3-dev \
-    libmicrohttpd-dev libcurl4-gnutls-dev ocl-icd-opencl-dev pocl-opencl-icd "$@"
+    libmicrohttpd-dev libcurl4-gnutls-dev libjs-codemirror \
+    ocl-icd-opencl-dev pocl-opencl-icd "$@"
 }
 
 # Debian has no kube-apiserver. Without one, the webhook's tests are skipped.
@@ -78,6 +79,7 @@ install_test_packages() {
   install_kubernetes
   install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
+    chromium chromium-driver python3-selenium fonts-liberation \
     curl openssl oclgrind clinfo clpeak gringo "$@"
   fetch_promtool
   fetch_oxigraph

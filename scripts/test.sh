@@ -9,7 +9,7 @@ usage() {
 Usage: scripts/test.sh [PART...] [-- CTEST_OPTION...]
 
 Without a PART, all of them run, in this order:
-  lint       clang-format, shellcheck, luacheck, flake8 and mypy
+  lint       clang-format, shellcheck, luacheck, flake8, mypy, ESLint and tsc
   tidy       clang-tidy
   sanitize   CTest under AddressSanitizer and UBSan, in build-sanitize/
   threads    The server's tests under ThreadSanitizer, in build-threads/
@@ -39,7 +39,8 @@ build_and_test() {
 }
 
 run_lint() {
-  install_packages clang-format shellcheck lua-check flake8 mypy
+  install_packages clang-format shellcheck lua-check flake8 mypy \
+    eslint node-typescript
   find "${code_folders[@]}" -name '*.[ch]' -print0 |
     xargs -0 clang-format --dry-run --Werror
   find .ci/run scripts "${code_folders[@]}" \
@@ -49,6 +50,9 @@ run_lint() {
   find scripts "${code_folders[@]}" -name '*.py' ! -name 'test_*' \
     \( ! -path 'tests/*' -o -path 'tests/bench/*' \) -print0 |
     xargs -0 --no-run-if-empty /usr/bin/python3 -m mypy
+  # A Node.js that is not Debian's does not look for Debian's modules.
+  NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 app/server/web
+  tsc --project app/server/web
 }
 
 run_tidy() {

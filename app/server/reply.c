@@ -141,7 +141,8 @@ static void add_notes(const GkgRequest *request,
   for (size_t i = 0; i < request->notes.count && used < NOTE_BYTES; ++i) {
     gkg_buffer_truncate(&line, 0);
     for (const char *at = request->notes.items[i]; *at; ++at) {
-      const bool plain = *at >= ' ' && *at <= '~' && *at != '%';
+      // A browser joins the headers of one name with commas.
+      const bool plain = *at >= ' ' && *at <= '~' && !strchr("%,", *at);
       gkg_buffer_printf(&line, plain ? "%c" : "%%%02X", (unsigned char)*at);
     }
     used += line.length + sizeof "Gpukg-Note: \r\n";

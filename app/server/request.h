@@ -89,7 +89,7 @@ struct GkgRequest {
   const char *type; ///< Starts as the best of the route's `produces`.
   FILE *out;        ///< The server notices failed writes, and the size limit.
   /// What a command would print as "note: ...". Each goes in a Gpukg-Note
-  /// header, with "%" and all but printable ASCII percent-encoded.
+  /// header, with "%", "," and all but printable ASCII percent-encoded.
   GKG_VECTOR(const char *) notes;
 };
 

@@ -1,11 +1,13 @@
 #include "server/request.h"
 
 extern const GkgRoute gkg_admission_route;
+extern const GkgRoute gkg_asset_route;
 extern const GkgRoute gkg_gate_route;
 extern const GkgRoute gkg_health_route;
 extern const GkgRoute gkg_import_route;
 extern const GkgRoute gkg_metrics_route;
 extern const GkgRoute gkg_openapi_route;
+extern const GkgRoute gkg_page_route;
 extern const GkgRoute gkg_sparql_get_route;
 extern const GkgRoute gkg_sparql_post_route;
 extern const GkgRoute gkg_ask_get_route, gkg_ask_post_route;
@@ -22,6 +24,8 @@ extern const GkgRoute gkg_check_route, gkg_options_route, gkg_queries_route;
 
 // clang-format off
 const GkgRoute *const gkg_routes[] = {
+    &gkg_page_route,
+    &gkg_asset_route,
     &gkg_sparql_get_route,
     &gkg_sparql_post_route,
     &gkg_check_route,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import devices
 import fleet
+import page
 import querying
 import reasoning
 import serving
@@ -24,6 +25,7 @@ PARTS = {"rules": reasoning.rules, "queries": querying.queries,
          "change": reasoning.change, "growth": reasoning.growth,
          "store": fleet.store, "large-store": fleet.large_store,
          "serve": serving.serve,
+         "page": page.page,
          "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy}
 
 

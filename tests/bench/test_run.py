@@ -1,4 +1,5 @@
 """The benchmark runs at a tiny size, and notices a wrong answer."""
+import dataclasses
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import devices
 import fleet
 import harness
 import inventory
+import page
 import querying
 import reasoning
 import serving
@@ -57,6 +59,10 @@ class BenchmarkTest(unittest.TestCase):
             raise failure.__cause__ or failure  # Without Slurm, that is a skip.
         self.assertEqual(len(section.targets), 7)
         self.assertEqual({row[2] for row in section.rows}, {"0"})
+
+    def test_the_page_part_takes_every_step(self):
+        section = page.page(dataclasses.replace(self.bench, scale=0.012))
+        self.assertEqual(len(section.targets), 8)
 
     def test_every_query_runs_and_finds_rows(self):
         data = self.bench.work / "inventory.nt"
