@@ -117,7 +117,7 @@ GkgStatus gkg_remote_import(const GkgCall *call, GkgImport *import,
   return status;
 }
 
-/// The first call finds where the history stands, and gets no changes.
+/// Has the leases reviewed. The first call gets only the changes of that.
 static GkgStatus follow(const GkgCall *call, GkgWatch *watch,
                         GkgChanges *changes, GkgError *error) {
   char route[64] = "/api/watch";
@@ -136,6 +136,15 @@ static GkgStatus follow(const GkgCall *call, GkgWatch *watch,
   }
   watch->started |= status == GKG_OK;
   gkg_client_reply_free(&reply);
+  return status;
+}
+
+GkgStatus gkg_remote_review(const GkgCall *call, const GkgStored *store,
+                            GkgError *error) {
+  GkgWatch once = {*store};
+  GkgChanges unwanted = {0};
+  const GkgStatus status = follow(call, &once, &unwanted, error);
+  gkg_changes_free(&unwanted);
   return status;
 }
 

@@ -31,6 +31,12 @@ GKG_NODISCARD GkgStatus gkg_remote_answer(const GkgCall *call,
 GKG_NODISCARD GkgStatus gkg_remote_import(const GkgCall *call,
                                           GkgImport *import, GkgError *error);
 
+/// As gkg_leases_review, in the server's store. `store` only receives the
+/// notes.
+GKG_NODISCARD GkgStatus gkg_remote_review(const GkgCall *call,
+                                          const GkgStored *store,
+                                          GkgError *error);
+
 /// As gkg_watch_deliver, to the server's store.
 GKG_NODISCARD GkgStatus gkg_remote_deliver(const GkgCall *call, GkgWatch *watch,
                                            GkgReports *reports,

@@ -101,7 +101,10 @@ void gkg_call_store_hint(const GkgCallStore *store) {
 
 void gkg_call_review_leases(const GkgCallStore *store) {
   GkgError error = {0};
-  if (gkg_leases_review(&store->stored, NULL, &error) != GKG_OK) {
+  const GkgStatus status =
+      store->remote ? gkg_remote_review(store->remote, &store->stored, &error)
+                    : gkg_leases_review(&store->stored, NULL, &error);
+  if (status != GKG_OK) {
     gkg_stored_note(&store->stored, "the allocations were not reviewed: %s",
                     error.message);
   }
@@ -118,7 +121,7 @@ GkgStatus gkg_call_import(GkgCallStore *store, GkgReports *reports,
                          ? gkg_remote_import(store->remote, &import, error)
                          : gkg_stored_import_all(&import, 1, error);
   gkg_call_store_settle(store);
-  if (status == GKG_OK && import.changes && !store->remote) {
+  if (status == GKG_OK && import.changes) {
     gkg_call_review_leases(store);
   }
   if (status == GKG_OK) {

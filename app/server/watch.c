@@ -1,4 +1,4 @@
-// What a step of `watch --server` does once its reports are stored.
+// What `watch`, `import` and `probe` ask for once their reports are stored.
 #include "actions/leases.h"
 #include "answers/news.h"
 #include "server/commands.h"
@@ -24,12 +24,12 @@ static GkgStatus tell_news(GkgRequest *request, GkgChanges *changes,
     return GKG_REFUSE(request, 409, error, "this server has no store");
   }
   GKG_TRY(gkg_value_count("after", after, 0, INT64_MAX, &place, error));
-  if (after) {
-    GKG_TRY(review_leases(request, error));
-  }
   int64_t seen = (int64_t)place;
-  GKG_TRY(
-      gkg_stored_follow(request->store, &seen, after ? changes : NULL, error));
+  if (!after) {
+    GKG_TRY(gkg_stored_follow(request->store, &seen, NULL, error));
+  }
+  GKG_TRY(review_leases(request, error));
+  GKG_TRY(gkg_stored_follow(request->store, &seen, changes, error));
   GKG_TRY(gkg_news_write(changes, seen, request->out, error));
   return gkg_request_end_transcript(
       request, (GkgTranscript){.notes = "", .afterword = ""}, error);
@@ -45,14 +45,14 @@ static GkgStatus answer(GkgRequest *request, GkgError *error) {
 const GkgRoute gkg_watch_route = {
     .method = "POST",
     .path = "/api/watch",
-    .summary = "For `gpukg watch`: record what has befallen leases, and give "
+    .summary = "For --server: record what has befallen leases, and give "
                "the new changes",
     .access = GKG_ACCESS_WRITE,
     .lane = GKG_LANE_READ,
     .handle = answer,
     .parameters =
-        (const GkgParameter[]){
-            {"after", "The place in the history that the last answer gave"},
-            {NULL}},
+        (const GkgParameter[]){{"after", "The place in the history that the "
+                                         "last answer gave (default: its end)"},
+                               {NULL}},
     .produces = GKG_TYPES(GKG_TRANSCRIPT_TYPE),
 };

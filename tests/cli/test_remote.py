@@ -6,7 +6,7 @@ import struct
 import subprocess
 
 from harness import PROGRAM, ROOT
-from leases import STORE, LeaseTest
+from leases import STORE, LeaseTest, card
 from machine import MachineTest
 from served import TOKEN, ServedTest
 from stores import MARCH, report
@@ -14,6 +14,7 @@ from test_models import CONFIG
 
 WRITER = {"GPUKG_TOKEN": TOKEN}
 EXAMPLES = ROOT / "examples"
+FAILED = "; gpu:uncorrectedErrors 2"
 POD = """\
 apiVersion: v1
 kind: Pod
@@ -205,6 +206,14 @@ class LeasesTest(ServedTest, LeaseTest):
         self.assertRegex("\n".join(remote), "Held -> Interrupted(.|\n)*replacement")
         self.refused("watch", "--server", server.url, "--rules", "a.ttl",
                      saying="does not apply")
+
+    def test_an_import_records_an_interruption(self):
+        self.fleet(card("a"))
+        self.allocate()
+        server = self.serve(*STORE)
+        self.gpukg("import", self.turtle("fleet.ttl", card("a", more=FAILED)),
+                   "--server", server.url, env=WRITER)
+        self.assertIn(("allocationState", "Interrupted"), self.story())
 
     def test_allocations_and_their_lapse(self):
         self.gpukg("import", EXAMPLES / "fleet.ttl", *STORE)
