@@ -127,7 +127,7 @@ static double number_of(Reading *reading, const GkgItem *item, double most) {
   char *end = NULL;
   const double number =
       item && item->kind == GKG_ITEM_SCALAR ? strtod(item->text, &end) : -1;
-  const bool sound = number >= 0 && number <= most && !*end;
+  const bool sound = end && !*end && number >= 0 && number <= most;
   reading->damaged |= !sound;
   return sound ? number : 0;
 }

@@ -69,6 +69,8 @@ class EqualityTest(ServedTest):
         self.same("check", EXAMPLES / "solver.ttl", "--strict", status=None)
         self.same("check", "-", stdin=POD, status=None)
         self.same("check", "--max", "batch", status=2)
+        self.same("check", "--name", "solver", "--flops", "2T", "--deadline", "1h",
+                  status=None)
 
     def test_a_script_has_the_variables_of_the_client(self):
         script = self.write("job.sh", "#!/bin/sh\n#SBATCH --gpus=1\n")
