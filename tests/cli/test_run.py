@@ -61,14 +61,16 @@ class CommandTest(RunTest):
 
     def test_the_command_reads_the_terminal_and_gets_ctrl_c_once(self):
         script = ("trap 'echo int >>log' INT; read word </dev/tty; "
-                  "echo $word >>log; " + UNTIL_DONE)
+                  f"echo $word >>log; {UNTIL_DONE}; exit 0")
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         process = self.keep(subprocess.Popen(
             ["setsid", "--ctty", PROGRAM, *self.words(script, ())], text=True,
             cwd=self.folder, env={**os.environ, **self.env}, stdin=terminal,
-            stderr=subprocess.PIPE))
+            stderr=subprocess.PIPE,
+            # A shell starts a background job, such as the tests, without it.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)))
         os.write(screen, b"typed\n")
         self.lines("log")
         os.write(screen, b"\x03")
