@@ -28,7 +28,7 @@ class UsageTest(CliTest):
             "serve",
             "check", "devices", "doctor", "probe", "explain", "query",
             "allocate", "release", "allocations", "watch", "run",
-            "gate",
+            "gate", "ask",
             "export", "reason"])
 
     def test_every_command_has_help_with_an_example(self):
