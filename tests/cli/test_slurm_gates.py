@@ -187,10 +187,14 @@ class HookCases:
         start = time.monotonic()
         self.accepted("#SBATCH -G1\n#GPUKG --memory 200G")
         self.assertLess(time.monotonic() - start, 40)
+        self.assertNotIn("Killed", self.said)
+        self.configure(self.program("echo rejected; exit 1"))
+        self.assertEqual(self.submit("#SBATCH -G1").returncode == 0, self.rests)
 
 
 class JobSubmitTest(HookCases, GatedTest):
     settings = ["JobSubmitPlugins=lua"]
+    rests = True
 
     def test_the_controller_opens_no_file_that_a_script_names(self):
         pipe = self.folder / "config.json"
@@ -201,6 +205,7 @@ class JobSubmitTest(HookCases, GatedTest):
 
 class CliFilterTest(HookCases, GatedTest):
     settings = ["CliFilterPlugins=lua"]
+    rests = False
 
     def test_the_submitters_model_is_judged(self):
         self.write("config.json", """{

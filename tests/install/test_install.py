@@ -75,6 +75,11 @@ class InstallTest(unittest.TestCase):
         answer = run(self.compile(HERE / "probe.c", "gpukg"))
         self.assertIs(json.loads(answer)["boolean"], True)
 
+    def test_the_gates_are_installed(self):
+        share = self.prefix / "share/gpukg"
+        self.assertTrue((share / "kubernetes/webhook.yaml").is_file())
+        self.assertTrue(os.access(share / "slurm/gpukg-health.sh", os.X_OK))
+
     def test_each_header_compiles_alone(self):
         headers = sorted(self.prefix.glob("include/gkg/*"))
         self.assertIn("gpukg.h", [header.name for header in headers])

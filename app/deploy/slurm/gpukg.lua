@@ -54,7 +54,7 @@ end
 -- Reads only up to the status, as a process that hangs may keep the pipe open.
 local function run(command)
   local lines, status = {}, nil
-  local pipe = io.popen(command .. ' 2>&1; printf "\\nstatus %s\\n" $?')
+  local pipe = io.popen("{ " .. command .. '; } 2>&1; printf "\\nstatus %s\\n" $?')
   if not pipe then
     return lines
   end
