@@ -284,9 +284,9 @@ static GkgStatus replace_source(const GkgRun *run, GkgEdit *edit,
   }
   const GkgEvent event = {head.time,
                           {[GKG_EVENT_UNIT] = "",
-                           [GKG_EVENT_KIND] = GPU("AllocationChange"),
+                           [GKG_EVENT_KIND] = (GPU("AllocationChange")),
                            [GKG_EVENT_SUBJECT] = next->claims.items->subject,
-                           [GKG_EVENT_PROPERTY] = GPU("runOutcome"),
+                           [GKG_EVENT_PROPERTY] = (GPU("runOutcome")),
                            [GKG_EVENT_AFTER] = outcomes[run->outcome],
                            [GKG_EVENT_SOURCE] = next->iri,
                            [GKG_EVENT_FILE] = head.file}};
