@@ -108,9 +108,10 @@ bool gkg_clients_hold(GkgClients *clients, size_t *held, size_t size) {
                              ? limits->body_bytes
                              : limits->result_bytes;
   const size_t counted = size > SMALL_BYTES ? size : 0;
-  const size_t total = clients->held_bytes += counted - *held;
+  const size_t growth = counted - *held;
+  const size_t total = atomic_fetch_add(&clients->held_bytes, growth) + growth;
   if (counted > *held && total / LARGEST_AT_ONCE > largest) {
-    clients->held_bytes -= counted - *held;
+    clients->held_bytes -= growth;
     return false;
   }
   *held = counted;

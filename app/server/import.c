@@ -195,6 +195,11 @@ static void commit(GkgServer *server, Upload *uploads, GkgImport *imports,
     gkg_server_log_error(server, "read the store", &error);
   }
   server->feed.writing = false;
+  for (size_t i = 0; i < count; ++i) {
+    if (imports[i].changes) {
+      server->changed = true;
+    }
+  }
 }
 
 static void release(Upload *upload) {

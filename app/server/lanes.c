@@ -36,7 +36,8 @@ static void *build_successor(void *context) {
 
 static void take_successor(GkgWorker *worker) {
   pthread_join(worker->builder, NULL);
-  worker->building = worker->built = false;
+  worker->building = false;
+  worker->built = false;
   if (worker->successor) {
     gkg_replica_free(worker->replica);
     worker->replica = worker->successor;

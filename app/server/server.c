@@ -12,7 +12,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { TICK_MICROSECONDS = 50000, REFRESH_SECONDS = 30, DRAIN_SECONDS = 20 };
+enum {
+  TICK_MICROSECONDS = 50000,
+  REFRESH_SECONDS = 30,
+  REVIEW_SECONDS = 2,
+  DRAIN_SECONDS = 20
+};
 
 void gkg_server_log(const GkgServer *server, const char *format, ...) {
   char text[2048];
@@ -100,6 +105,17 @@ static void *keep_refreshing(void *context) {
   return NULL;
 }
 
+static void *keep_reviewing(void *context) {
+  GkgServer *server = context;
+  for (int64_t due = 0; !server->stopped; usleep(TICK_MICROSECONDS)) {
+    if (gkg_monotonic_ns() >= due && atomic_exchange(&server->changed, false)) {
+      gkg_server_review_leases(server);
+      due = seconds_from_now(REVIEW_SECONDS);
+    }
+  }
+  return NULL;
+}
+
 static void *keep_expiring(void *context) {
   GkgServer *server = context;
   while (!server->stopped) {
@@ -126,6 +142,7 @@ static GkgStatus start(GkgServer *server, GkgError *error) {
   GKG_TRY(gkg_feed_follow(&server->feed, error));
   GKG_TRY(gkg_lanes_start(server, error));
   GKG_TRY(start_timer(server, keep_expiring, error));
+  GKG_TRY(start_timer(server, keep_reviewing, error));
   if (options->probe || keeps_files_current(options)) {
     GKG_TRY(start_timer(server, keep_refreshing, error));
   }

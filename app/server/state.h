@@ -26,7 +26,8 @@ struct GkgServer {
   atomic_bool draining; ///< New requests are refused.
   atomic_bool closing;  ///< So are those that still wait in a queue.
   atomic_bool stopped;
-  pthread_t timers[2];
+  atomic_bool changed; ///< By an import, since leases were last reviewed.
+  pthread_t timers[3];
   size_t timer_count;
 };
 
@@ -36,5 +37,8 @@ void gkg_server_log(const GkgServer *server, const char *format, ...);
 /// Logs `error` as the reason why the server could not do `what`.
 void gkg_server_log_error(const GkgServer *server, const char *what,
                           const GkgError *error);
+
+/// Records in the store what imports have done to leases, as `import` does.
+void gkg_server_review_leases(const GkgServer *server);
 
 #endif

@@ -64,6 +64,14 @@ class SourcesTest(ServedTest):
         self.gpukg("allocate", *job, "--ttl", "3s", *STORE)
         wait_until(lambda: verdict(server, gpus=2, memory="30GiB") == "feasible")
 
+    def test_a_failure_under_a_lease_is_recorded(self):
+        server = self.serve(*STORE)
+        server.upload(report(1, when=time.time() - 5), host="gpu1")
+        self.gpukg("allocate", "--gpus", "2", *STORE)
+        failed = report(1, when=time.time()).replace("able>0<", "able>2<")
+        server.upload(failed, host="gpu1")
+        wait_until(lambda: server.select("SELECT * { ?job gpu:interruptedOn ?device }"))
+
     def test_a_damaged_store_is_an_error_until_it_is_mended(self):
         server = self.serve(*STORE)
         server.upload(report(1), host="gpu1")
