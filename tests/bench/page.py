@@ -82,7 +82,8 @@ def page(bench: Bench) -> Section:
                   for _ in range(bench.runs + 1)][1:]
     rows, targets = [], []
     for (name, _, _, most), taken in zip(steps(made.gpus), zip(*rounds)):
-        wall, cpu = map(statistics.median, zip(*taken))
+        wall = statistics.median(each[0] for each in taken)
+        cpu = statistics.median(each[1] for each in taken)
         rows.append([name, duration(wall), duration(cpu)])
         targets.append(Target(f"Web page: {name.lower()}", duration(wall),
                               f"at most {duration(most)}", wall <= most))

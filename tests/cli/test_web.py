@@ -1,11 +1,9 @@
 """The web page in Chromium. All tests share one browser and one server."""
-import http.server
 import json
 import os
 import pwd
 import subprocess
 import tempfile
-import threading
 import time
 import unittest
 from pathlib import Path
@@ -79,31 +77,6 @@ def report(age, driver, free, name="NVIDIA L40S"):
             f"memory.free [MiB]\n{when}, 0, {name}, {driver}, 46068 MiB, {free} MiB\n")
 
 
-class Gate(http.server.BaseHTTPRequestHandler):
-    """A proxy at /gpus/. As gpukg does beyond loopback, it wants a token."""
-
-    def do_GET(self):
-        path = self.path.removeprefix("/gpus")
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status, kind, content = 401, "text/plain", b"no"
-        if path == "/" or path.startswith("/assets/") or \
-                self.headers["Authorization"] == "Bearer sesame":
-            headers = {name: value for name, value in self.headers.items()
-                       if name in ("Accept", "Content-Type")}
-            answer = self.server.behind.request(self.command, path, body or None,
-                                                headers, status=None)
-            status, kind, content = answer.status, answer.type, answer.body
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.end_headers()
-        self.wfile.write(content)
-
-    do_POST = do_GET
-
-    def log_message(self, *arguments):
-        pass
-
-
 class WebTest(unittest.TestCase):
     maxDiff = None
 
@@ -123,7 +96,7 @@ class WebTest(unittest.TestCase):
             "behavior": "allow", "downloadPath": folder.name})
 
     def setUp(self):
-        self.origin = self.server.url.rstrip("/")
+        self.origin = self.server.url
         self.refusals = ()
         self.browser.resize(1280, 800)
         self.browser.prefer("light")
@@ -284,7 +257,9 @@ class WebTest(unittest.TestCase):
         self.assertEqual(len(self.browser.all(".stacked span")),
                          len(model["breakdown"]))
         self.shows("[aria-label=Assumptions]", model["assumptions"][0][1:])
-        self.shows("#report", "Tokens a second, at most")
+        self.shows("#report", "Tokens a second, at most", "1 GPU with 15.45 GiB to")
+        self.open("check", {"model": CONFIG, "memory": "60GiB"})
+        self.shows(".verdict", "1 GPU with 60 GiB on")
 
     def test_the_form_offers_every_option_that_the_server_takes(self):
         options = self.server.get("/api/options").json()["options"]
@@ -465,12 +440,10 @@ class WebTest(unittest.TestCase):
         self.assertEqual(background(), light)
 
     def test_a_token_is_asked_for_and_a_lost_server_is_named(self):
-        gate = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Gate)
-        gate.behind = self.server
-        threading.Thread(target=gate.serve_forever).start()
-        self.addCleanup(gate.server_close)
-        self.addCleanup(gate.shutdown)
-        self.origin = f"http://127.0.0.1:{gate.server_port}/gpus"
+        private = Server(self.folder, "--data", ROOT / "examples" / "fleet.ttl",
+                         "--private-reads", token="sesame")
+        self.addCleanup(private.stop)
+        self.origin = private.url
         self.refusals = (401,)
         self.browser.visit(f"{self.origin}/#/check?gpus=1")
         self.browser.one("dialog[open]")
@@ -489,11 +462,12 @@ class WebTest(unittest.TestCase):
         self.browser.one("dialog[open]")
         self.browser.press("sesame", Keys.ENTER)
         self.shows(".fleet", "ash")
-        self.browser.driver.set_network_conditions(offline=True, latency=0, throughput=0)
-        self.addCleanup(self.browser.driver.delete_network_conditions)
+        self.open("changes")
+        self.shows("main", "No change to show")
+        private.stop()
         self.browser.click("Refresh")
         self.shows(".failure", "The server cannot be reached")
-        self.assertIn("ERR_INTERNET_DISCONNECTED", self.browser.complaints()[-1])
+        self.assertIn("ERR_CONNECTION_REFUSED", self.browser.complaints()[-1])
 
 
 if __name__ == "__main__":

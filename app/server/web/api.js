@@ -1,4 +1,4 @@
-// The server's routes. Paths are relative, so the page also works under a proxy's prefix.
+// The server's routes.
 import {askForToken, currentToken} from "./token.js";
 
 /** @typedef {import("./address.js").State} State */

@@ -181,7 +181,7 @@ function drawRow(row) {
       el("div", {}, row.name ?? "unnamed device", el("small", {}, traits.join(" · "))),
     ),
     el("td", {class: "memory"}, memory(row)),
-    el("td", {class: "number", "data-label": "Load"}, orUnknown(known(use) ? `${use}%` : null)),
+    el("td", {class: "number", "data-label": "Load:"}, orUnknown(known(use) ? `${use}%` : null)),
     el(
       "td",
       {},
@@ -198,7 +198,7 @@ function drawRow(row) {
     ),
     el(
       "td",
-      {class: "holders", "data-label": "Held by"},
+      {class: "holders", "data-label": "Holder:"},
       some(row.holders, 3, "job") || scheduled || el("span", {class: "muted"}, "none known"),
     ),
   );

@@ -80,7 +80,9 @@ function drawEdge(edge, from, to, isFan) {
     : from.isMain
       ? `M${a.x} ${a.y}C630 ${a.y} 620 ${b.y} 660 ${b.y}H${b.x}`
       : `M${a.x} ${a.y}H340C380 ${a.y} 370 ${b.y} ${b.x} ${b.y}`;
-  const [x, y] = [(near.x + far.x) / 2, (near.y + far.y) / 2];
+  // Lines tend to cross in their middles, so a label sits a little further on.
+  const along = edge.isProhibited || Math.abs(b.x - a.x) < 150 ? 0.5 : 0.65;
+  const [x, y] = [near.x + (far.x - near.x) * along, near.y + (far.y - near.y) * along];
   return svg(
     "g",
     {class: edge.isProhibited ? "edge prohibited" : "edge"},

@@ -7,7 +7,7 @@ import {el, svg} from "./dom.js";
  * @typedef {{name: string, kind: string, line?: number[][], marks?: number[][]}} Series
  */
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 300, 66, 18, 12, 46];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [440, 280, 62, 26, 12, 46];
 const MOST_TICKS = 8;
 
 /**

@@ -28,9 +28,10 @@ function describe(job) {
   if (!job.gpus) {
     return "The job asks for no GPU";
   }
-  const memory = known(job.memory_high_bytes)
-    ? `${size(job.memory_low_bytes)} to ${size(job.memory_high_bytes)}`
-    : known(job.memory_bytes) && size(job.memory_bytes);
+  // A stated size above a model's range takes its place.
+  const isRange = job.memory_high_bytes === job.memory_bytes;
+  const ends = [isRange ? job.memory_low_bytes : null, job.memory_bytes];
+  const memory = [...new Set(ends.filter(known))].map(size).join(" to ");
   return (
     [
       count(job.gpus, job.allow_cpu ? "device" : "GPU"),
@@ -217,8 +218,15 @@ function remarksOf({reasons, assumptions, warnings}) {
  */
 function drawDevices(devices, why) {
   const groups = [
-    ...groupBy(devices, ({verdict, name, kind, reasons}) =>
-      JSON.stringify([verdict, name, kind, reasons.map(({code}) => code)]),
+    ...groupBy(devices, ({verdict, name, kind, reasons, assumptions, warnings}) =>
+      JSON.stringify([
+        verdict,
+        name,
+        kind,
+        reasons.map(({code}) => code),
+        assumptions.length,
+        warnings.length,
+      ]),
     ).values(),
   ];
   const drawGroup = (/** @type {Assessment[]} */ group) => {
@@ -291,13 +299,8 @@ export function drawReport(report, {max, ...job}) {
       drawFunnel(report.funnel),
       drawConfidence(report, placed),
     ),
-    el(
-      "div",
-      {class: "columns"},
-      drawRoofline(bestFirst),
-      drawDecoding(bestFirst.filter(({verdict}) => verdict !== "infeasible")),
-      drawScaling(report.workload, placed),
-    ),
+    el("div", {class: "columns"}, drawRoofline(bestFirst), drawScaling(report.workload, placed)),
+    drawDecoding(bestFirst.filter(({verdict}) => verdict !== "infeasible")),
     drawDevices(ranked, why),
     notes("Assumptions", [...report.assumptions, ...(report.workload.model?.assumptions ?? [])]),
     notes("Not checked", report.not_checked),
