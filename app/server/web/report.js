@@ -23,12 +23,15 @@ const VERDICTS = {
   infeasible: "It is ruled out, even on an idle fleet.",
 };
 
-/** @param {import("./types").Workload} job */
-function describe(job) {
+/**
+ * @param {import("./types").Workload} job
+ * @param {boolean} isFile A file may allow a range of hosts, of which the report has one end.
+ */
+function describe(job, isFile) {
   if (!job.gpus) {
     return "The job asks for no GPU";
   }
-  // A stated size above a model's range takes its place.
+  // A stated size takes the place of a model's range.
   const isRange = job.memory_high_bytes === job.memory_bytes;
   const ends = [isRange ? job.memory_low_bytes : null, job.memory_bytes];
   const memory = [...new Set(ends.filter(known))].map(size).join(" to ");
@@ -36,7 +39,7 @@ function describe(job) {
     [
       count(job.gpus, job.allow_cpu ? "device" : "GPU"),
       memory && `with ${memory}${job.gpus > 1 ? " each" : ""}`,
-      `on ${count(job.nodes, "host")}`,
+      !isFile && `on ${count(job.nodes, "host")}`,
     ]
       .filter(Boolean)
       .join(" ") + (job.needs.length ? `, needing ${job.needs.join(", ")}` : "")
@@ -54,8 +57,8 @@ function hostsOf(devices) {
   );
 }
 
-/** @param {Report} report @param {Assessment[]} placed @param {Why} why */
-function drawVerdict({verdict, workload, reasons, max, weakest_link}, placed, why) {
+/** @param {Report} report @param {string} summary @param {Assessment[]} placed @param {Why} why */
+function drawVerdict({verdict, workload, reasons, max, weakest_link}, summary, placed, why) {
   const models = [...groupBy(placed, (device) => device.name ?? "unnamed device")].map(
     ([name, own]) => `${own.length} × ${name} on ${hostsOf(own)}`,
   );
@@ -68,7 +71,7 @@ function drawVerdict({verdict, workload, reasons, max, weakest_link}, placed, wh
       el("h2", {}, sentence(verdict)),
       why(`${quoted(workload.id)} gpu:jobVerdict ?verdict`, "the verdict"),
     ),
-    el("p", {}, el("strong", {}, `${describe(workload)}.`), " ", VERDICTS[verdict]),
+    el("p", {}, el("strong", {}, `${summary}.`), " ", VERDICTS[verdict]),
     reasons.length > 0 && bullets(reasons.map(({text}) => sentence(text))),
     models.length > 0 &&
       el(
@@ -289,7 +292,7 @@ export function drawReport(report, {max, ...job}) {
     );
   announce(`${sentence(report.verdict)}. ${VERDICTS[report.verdict]}`);
   return [
-    drawVerdict(report, placed, why),
+    drawVerdict(report, describe(report.workload, "file" in job), placed, why),
     notes("Suggestions", report.suggestions),
     notes("Warnings", [...report.warnings, ...report.notes]),
     el(
