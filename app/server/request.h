@@ -111,8 +111,8 @@ GKG_NODISCARD GkgStatus gkg_request_read_form(GkgRequest *request,
                                               const char *text, size_t length,
                                               GkgError *error);
 
-/// Adds a note to `request`, a GkgRequest. Fits the `note` of a GkgSink.
-void gkg_request_note(void *request, const char *text);
+/// Adds a note to `context`, a GkgRequest. Fits the `note` of a GkgSink.
+void gkg_request_note(void *context, const char *text);
 
 /// Sets the answer's status and `error`, and evaluates to GKG_BAD_INPUT.
 #define GKG_REFUSE(request, code, error, ...)                                  \
