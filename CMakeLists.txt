@@ -12,6 +12,8 @@ include(cmake/Compiler.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 include(cmake/Products.cmake)
+include(cmake/Reference.cmake)
+include(cmake/Package.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -54,6 +54,7 @@ gkg_module(server app/server USES answers
 gkg_module(client app/client USES answers LIBRARIES PkgConfig::libcurl)
 gkg_module(launch app/launch USES answers)
 gkg_module(cli app/cli USES server client launch)
+gkg_module(reference app/reference USES cli)
 
 gkg_embed(gkg_actions gkg_shipped_files ontology/*.ttl rules/*.ttl)
 gkg_embed(gkg_actions gkg_query_files queries/*.rq)

@@ -7,7 +7,8 @@ target_link_libraries(gpukg PRIVATE gkg_server gkg_client gkg_launch)
 # The library is every module but those of the program itself. Only GKG_API is
 # exported.
 get_property(modules GLOBAL PROPERTY GKG_MODULES)
-list(REMOVE_ITEM modules gkg_cli gkg_client gkg_launch gkg_server gkg_answers)
+list(REMOVE_ITEM modules gkg_cli gkg_client gkg_launch gkg_server gkg_answers
+     gkg_reference)
 add_library(libgpukg SHARED)
 foreach(module IN LISTS modules)
   target_sources(libgpukg PRIVATE $<TARGET_OBJECTS:${module}>)
@@ -38,8 +39,15 @@ write_basic_package_version_file(gpukgConfigVersion.cmake
                                  COMPATIBILITY SameMinorVersion)
 
 install(TARGETS gpukg)
-install(DIRECTORY app/deploy/ DESTINATION ${CMAKE_INSTALL_DATADIR}/gpukg
-        USE_SOURCE_PERMISSIONS)
+install(DIRECTORY app/deploy/kubernetes app/deploy/slurm
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/gpukg USE_SOURCE_PERMISSIONS)
+# systemd looks in lib/, whatever the folder of libraries is called.
+install(DIRECTORY app/deploy/systemd/ DESTINATION lib/systemd/system
+        FILES_MATCHING PATTERN *.service)
+install(FILES app/deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d
+        RENAME gpukg.conf)
+install(FILES README.md cmake/debian/copyright TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 install(TARGETS libgpukg EXPORT gpukg)
 install(DIRECTORY reasoner/include/gkg probes/include/gkg app/include/gkg
         TYPE INCLUDE)

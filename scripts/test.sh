@@ -14,6 +14,7 @@ Without a PART, all of them run, in this order:
   sanitize   CTest under AddressSanitizer and UBSan, in build-sanitize/
   threads    The server's tests under ThreadSanitizer, in build-threads/
   release    CTest in an optimised build, in build-release/
+  clone      A build of the last commit from a git URL, run as an ordinary user
 
 Example: scripts/test.sh release -- -R cli/
 END
@@ -39,12 +40,14 @@ build_and_test() {
 }
 
 run_lint() {
-  install_packages clang-format shellcheck lua-check flake8 mypy \
+  install_packages clang-format shellcheck zsh lua-check flake8 mypy \
     eslint node-typescript
   find "${code_folders[@]}" -name '*.[ch]' -print0 |
     xargs -0 clang-format --dry-run --Werror
   find .ci/run scripts "${code_folders[@]}" \
-    \( -name '*.sh' -o -path .ci/run \) -print0 | xargs -0 shellcheck -x
+    \( -name '*.sh' -o -path .ci/run \) -print0 |
+    xargs -0 shellcheck -x cmake/debian/{postinst,prerm,postrm}
+  zsh -n app/reference/completion.zsh
   luacheck --quiet app
   /usr/bin/python3 -m flake8 scripts "${code_folders[@]}"
   find scripts "${code_folders[@]}" -name '*.py' ! -name 'test_*' \
@@ -85,11 +88,16 @@ run_release() {
   build_and_test build-release
 }
 
+run_clone() {
+  install_build_packages git python3
+  /usr/bin/python3 -B -m unittest discover -v -s tests/install -p test_clone.py
+}
+
 parts=()
 ctest_options=()
 while (($#)); do
   case $1 in
-    lint | tidy | sanitize | threads | release) parts+=("$1") ;;
+    lint | tidy | sanitize | threads | release | clone) parts+=("$1") ;;
     --) ctest_options=("${@:2}") && break ;;
     -h | --help) usage && exit ;;
     *) usage >&2 && exit 2 ;;
@@ -97,7 +105,7 @@ while (($#)); do
   shift
 done
 if ((${#parts[@]} == 0)); then
-  parts=(lint tidy sanitize threads release)
+  parts=(lint tidy sanitize threads release clone)
 fi
 
 for part in "${parts[@]}"; do

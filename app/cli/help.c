@@ -60,8 +60,12 @@ static void write_group(GkgOutput out, const GkgOptionGroup *group) {
 void gkg_help_write_command(const GkgCommand *command, FILE *stream) {
   const GkgOutput out = gkg_output_for(stream);
   const bool has_operands = command->operands && command->operands[0];
-  fprintf(stream, "Usage: gpukg %s%s%s [OPTIONS]\n\n", command->name,
-          has_operands ? " " : "", has_operands ? command->operands : "");
+  // What follows a program's name is its own, and no option of ours.
+  fprintf(stream,
+          command->takes_program ? "Usage: gpukg %s [OPTIONS]%s%s\n\n"
+                                 : "Usage: gpukg %s%s%s [OPTIONS]\n\n",
+          command->name, has_operands ? " " : "",
+          has_operands ? command->operands : "");
   gkg_output_wrapped(out, 0, command->summary);
   if (command->details) {
     gkg_output_newline(out);

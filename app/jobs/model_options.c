@@ -1,6 +1,6 @@
 #include "jobs/model_options.h"
 
-#include "base/buffer.h"
+#include "jobs/choices.h"
 #include "models/recipe.h"
 
 #include <ctype.h>
@@ -35,34 +35,6 @@ static bool is_same_word(const char *left, const char *right) {
   }
 }
 
-/// Refuses `text`, and releases the list of what it could have been.
-static GkgStatus refuse(const char *text, GkgBuffer *choices, GkgError *error) {
-  gkg_error_set(error, GKG_BAD_INPUT, "\"%.80s\" is not one of its values",
-                text);
-  gkg_error_help(error, "give one of %s", gkg_buffer_text(choices));
-  gkg_buffer_free(choices);
-  return GKG_BAD_INPUT;
-}
-
-static void list(GkgBuffer *choices, const char *word) {
-  gkg_buffer_printf(choices, "%s%s", choices->length ? ", " : "", word);
-}
-
-static GkgStatus choose(const GkgJobValue *values, const char *text,
-                        GkgJobValue *value, GkgError *error) {
-  for (const GkgJobValue *choice = values; choice->word; ++choice) {
-    if (isalnum((uint8_t)*text) && is_same_word(choice->word, text)) {
-      *value = *choice;
-      return GKG_OK;
-    }
-  }
-  GkgBuffer choices = {0};
-  for (; values->word; ++values) {
-    list(&choices, values->word);
-  }
-  return refuse(text, &choices, error);
-}
-
 static bool suits(GkgJobOptionType type, const GkgNumberFormat *format) {
   if (type == GKG_TAKES_KV_DTYPE) {
     return format->family == GKG_FORMAT_FLOAT ||
@@ -72,6 +44,52 @@ static bool suits(GkgJobOptionType type, const GkgNumberFormat *format) {
   return type == GKG_TAKES_DTYPE || format->family != GKG_FORMAT_FLOAT;
 }
 
+static const GkgJobValue *values_of(GkgJobOptionType type) {
+  return type == GKG_TAKES_ENGINE   ? engines
+         : type == GKG_TAKES_METHOD ? methods
+         : type == GKG_TAKES_STAGE  ? stages
+                                    : NULL;
+}
+
+void gkg_model_choices(GkgJobOptionType type, GkgBuffer *choices) {
+  const bool is_format = type == GKG_TAKES_DTYPE ||
+                         type == GKG_TAKES_QUANTISATION ||
+                         type == GKG_TAKES_KV_DTYPE;
+  for (const GkgJobValue *at = values_of(type); at && at->word; ++at) {
+    gkg_choices_add(choices, at->word);
+  }
+  for (size_t i = 0; is_format && gkg_format_at(i); ++i) {
+    if (suits(type, gkg_format_at(i))) {
+      gkg_choices_add(choices, gkg_format_at(i)->name);
+    }
+  }
+  for (size_t i = 0; type == GKG_TAKES_OPTIMISER && gkg_optimiser_at(i); ++i) {
+    gkg_choices_add(choices, gkg_optimiser_at(i)->name);
+  }
+}
+
+static GkgStatus refuse(GkgJobOptionType type, const char *text,
+                        GkgError *error) {
+  GkgBuffer choices = {0};
+  gkg_model_choices(type, &choices);
+  gkg_error_set(error, GKG_BAD_INPUT, "\"%.80s\" is not one of its values",
+                text);
+  gkg_error_help(error, "give one of %s", gkg_buffer_text(&choices));
+  gkg_buffer_free(&choices);
+  return GKG_BAD_INPUT;
+}
+
+static GkgStatus choose(GkgJobOptionType type, const char *text,
+                        GkgJobValue *value, GkgError *error) {
+  for (const GkgJobValue *choice = values_of(type); choice->word; ++choice) {
+    if (isalnum((uint8_t)*text) && is_same_word(choice->word, text)) {
+      *value = *choice;
+      return GKG_OK;
+    }
+  }
+  return refuse(type, text, error);
+}
+
 static GkgStatus parse_format(GkgJobOptionType type, const char *text,
                               GkgJobValue *value, GkgError *error) {
   const GkgNumberFormat *format = gkg_format_find(text);
@@ -79,13 +97,7 @@ static GkgStatus parse_format(GkgJobOptionType type, const char *text,
     value->word = format ? format->name : "auto";
     return GKG_OK;
   }
-  GkgBuffer choices = {0};
-  for (size_t i = 0; (format = gkg_format_at(i)); ++i) {
-    if (suits(type, format)) {
-      list(&choices, format->name);
-    }
-  }
-  return refuse(text, &choices, error);
+  return refuse(type, text, error);
 }
 
 static GkgStatus parse_optimiser(const char *text, GkgJobValue *value,
@@ -94,17 +106,14 @@ static GkgStatus parse_optimiser(const char *text, GkgJobValue *value,
     const char *const *names = other_optimiser_names[i];
     text = is_same_word(names[0], text) ? names[1] : text;
   }
-  GkgBuffer choices = {0};
   for (size_t i = 0; gkg_optimiser_at(i); ++i) {
     const char *name = gkg_optimiser_at(i)->name;
     if (is_same_word(name, text)) {
       *value = (GkgJobValue){i, name};
-      gkg_buffer_free(&choices);
       return GKG_OK;
     }
-    list(&choices, name);
   }
-  return refuse(text, &choices, error);
+  return refuse(GKG_TAKES_OPTIMISER, text, error);
 }
 
 static GkgStatus parse_fraction(const char *text, uint64_t *thousandths,
@@ -133,15 +142,14 @@ GkgStatus gkg_model_value_parse(GkgJobOptionType type, const char *text,
     value->word = text;
     return *text ? GKG_OK : GKG_FAIL(error, GKG_BAD_INPUT, "the path is empty");
   case GKG_TAKES_ENGINE:
-    return choose(engines, text, value, error);
+  case GKG_TAKES_METHOD:
+    return choose(type, text, value, error);
   case GKG_TAKES_FRACTION:
     return parse_fraction(text, &value->number, error);
-  case GKG_TAKES_METHOD:
-    return choose(methods, text, value, error);
   case GKG_TAKES_OPTIMISER:
     return parse_optimiser(text, value, error);
   case GKG_TAKES_STAGE:
-    GKG_TRY(choose(stages, text, value, error));
+    GKG_TRY(choose(type, text, value, error));
     value->word = NULL;
     return GKG_OK;
   default:

@@ -3,6 +3,7 @@
 #include "common/emit.h"
 #include "common/nearest.h"
 #include "common/size.h"
+#include "jobs/choices.h"
 #include "jobs/model_options.h"
 #include "jobs/performance_options.h"
 #include "jobs/stack_options.h"
@@ -242,6 +243,16 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
                 "fp64, fp16, bf16, tf32, fp8, fp4, int64-atomics or an OpenCL "
                 "extension such as cl_khr_fp64",
                 value, error);
+}
+
+void gkg_job_choices(GkgJobOptionType type, GkgBuffer *choices) {
+  const GkgJobValue *value = type == GKG_TAKES_NEEDS  ? capabilities
+                             : type == GKG_TAKES_KIND ? kinds
+                                                      : NULL;
+  for (; value && value->word; ++value) {
+    gkg_choices_add(choices, value->word);
+  }
+  gkg_model_choices(type, choices);
 }
 
 const char *gkg_job_need_name(const char *iri) {

@@ -44,6 +44,10 @@ class UsageTest(CliTest):
                         for word in filter(re.compile("--.").match, words):
                             self.assertRegex(text, rf"(?m)^  {word}\b")
 
+    def test_options_are_shown_before_the_program_that_run_starts(self):
+        self.assertIn("gpukg run [OPTIONS] [JOB] -- COMMAND...\n",
+                      self.gpukg("run", "--help").stdout)
+
     def test_the_manual_names_every_option(self):
         manual = "".join(page.read_text()
                          for page in (ROOT / "docs").glob("*.md"))

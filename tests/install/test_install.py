@@ -3,10 +3,10 @@ import json
 import os
 import re
 import shlex
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
+
+from running import open_folder, run
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "examples"
@@ -15,20 +15,10 @@ COMPILE = [os.environ["CC"], "-std=c11", "-Wall", "-Wextra", "-Werror",
            *shlex.split(os.environ["CFLAGS"])]
 
 
-def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    if done.returncode != status:
-        raise AssertionError(f"{command} gave {done.returncode}:\n"
-                             f"{done.stdout}{done.stderr}")
-    return done.stdout
-
-
 class InstallTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory(prefix="gpukg-test-")
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
+        cls.folder = open_folder(cls.addClassCleanup)
         cls.prefix = cls.folder / "moved"
         run(CMAKE, "--install", os.environ["GPUKG_BUILD"],
             "--prefix", cls.folder / "first")

@@ -12,7 +12,7 @@ if [ -z "${SLURM_CONF:-}" ] && [ -f "${folder:?}/slurm.conf" ]; then
 fi
 # shellcheck source=app/deploy/slurm/gpukg.conf
 . "$folder/gpukg.conf"
-: "${GPUKG:=gpukg}"
+: "${GPUKG:=$(PATH=/usr/local/bin:/usr/bin command -v gpukg || echo gpukg)}"
 set +a
 [ -r "${GPUKG_TOKEN_FILE:-}" ] || unset GPUKG_TOKEN_FILE
 if [ -z "${GPUKG_STORE:-}${GPUKG_SERVER:-}" ]; then
