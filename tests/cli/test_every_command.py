@@ -50,7 +50,7 @@ class EveryCommandTest(CliTest):
         for command in USES:
             flags = re.findall(r"(?m)^  (--\S+)", self.gpukg(command, "-h").stdout)
             first, last = flags[0], max(flags, key=len)
-            swapped = first[:3] + first[4] + first[3] + first[5:]
+            swapped = "--" + first[3] + first[2] + first[4:]
             shouted = "--" + last[2:].upper().replace("-", "_")
             for flag, typed in [(first, swapped), (last, shouted)]:
                 with self.subTest(command=command, typed=typed):
