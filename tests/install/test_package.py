@@ -6,9 +6,6 @@ import unittest
 
 from running import check_main_job, open_folder, run
 
-# The default maintainer has no address, and the project has no bug tracker.
-EXCUSED = "bogus-mail-host,bogus-mail-host-in-debian-changelog"
-
 
 @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is not Debian")
 class PackageTest(unittest.TestCase):
@@ -68,5 +65,4 @@ class PackageTest(unittest.TestCase):
             self.assertIn(credit, text)
 
     def test_lintian_has_no_warning(self):
-        run("lintian", "--fail-on", "error,warning", "--suppress-tags", EXCUSED,
-            self.package)
+        run("lintian", "--fail-on", "error,warning", self.package)
