@@ -319,6 +319,7 @@ static GkgStatus read_report(GkgLookup *lookup, GkgTerm job,
   }
   read_scores(lookup, report, scoring);
   read_caveats(lookup, job, report);
+  report->kernel = gkg_kernel_use_read(lookup, job);
   GKG_TRY(gkg_report_read_runs(lookup, job, report));
   return lookup->status;
 }

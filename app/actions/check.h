@@ -2,6 +2,7 @@
 #ifndef GKG_ACTIONS_CHECK_H
 #define GKG_ACTIONS_CHECK_H
 
+#include "actions/check_kernel.h"
 #include "actions/check_model.h"
 #include "actions/check_performance.h"
 #include "actions/check_runs.h"
@@ -98,6 +99,7 @@ struct GkgReport {
   GKG_VECTOR(GkgFunnelStep) funnel; ///< Empty for a feasible job.
   GkgMaximum maximum;
   GkgRecordedRuns runs;
+  GkgKernelUse kernel;
 };
 
 static inline const GkgAssessment *gkg_report_placed(const GkgReport *report,

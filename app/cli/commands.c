@@ -119,8 +119,6 @@ GkgStatus gkg_command_lacks(const GkgCommand *command, const char *name,
   if (is_known_elsewhere(name)) {
     gkg_error_set(error, GKG_BAD_INPUT, "--%s does not apply to `%s`", name,
                   command->name);
-  } else if (gkg_job_option_is_reserved(name)) {
-    gkg_error_set(error, GKG_BAD_INPUT, "--%s is not in this version", name);
   } else {
     gkg_error_set(error, GKG_BAD_INPUT, "there is no option --%s", name);
     search(command, name, &option, &nearest);

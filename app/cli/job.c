@@ -1,6 +1,8 @@
 #include "cli/job.h"
 
 #include "actions/check_job.h"
+#include "actions/kernel.h"
+#include "cli/sources.h"
 #include "jobs/gate.h"
 
 static GkgOption option_at(size_t index) {
@@ -41,6 +43,28 @@ static GkgStatus start_job(const GkgCall *call, GkgJob **job, GkgError *error) {
   return stray ? gkg_call_refuse(call, stray, "without --gate", error) : GKG_OK;
 }
 
+/// A gate judges other people's jobs, so it never compiles one.
+static GkgStatus build_kernel(const GkgCall *call, GkgJob *job,
+                              GkgError *error) {
+  if (!gkg_job_find(job, GKG_JOB_KERNEL) || job->gate.waiting) {
+    return GKG_OK;
+  }
+  if (call->server) {
+    gkg_error_set(
+        error, GKG_BAD_INPUT,
+        "a server builds no kernel, so --kernel does not go with --server");
+    gkg_error_help(error, "check the kernel on a host that has the devices, "
+                          "without --server or GPUKG_SERVER");
+    return GKG_BAD_INPUT;
+  }
+  const bool runs = call->command->takes_program;
+  GkgProbeOptions probe;
+  GKG_TRY(gkg_call_probe_options(call, &probe, error));
+  probe.host = runs ? gkg_call_value(call, "host") : NULL;
+  return gkg_job_build_kernel(
+      job, runs || gkg_call_probes_machine(call) ? &probe : NULL, error);
+}
+
 GkgStatus gkg_call_read_job(const GkgCall *call, const char *path, GkgJob **job,
                             GkgError *error) {
   GKG_TRY(start_job(call, job, error));
@@ -53,5 +77,6 @@ GkgStatus gkg_call_read_job(const GkgCall *call, const char *path, GkgJob **job,
   if (path) {
     GKG_TRY(gkg_job_read_file(*job, path, error));
   }
-  return gkg_job_validate(*job, error);
+  GKG_TRY(gkg_job_validate(*job, error));
+  return build_kernel(call, *job, error);
 }

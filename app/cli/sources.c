@@ -53,8 +53,7 @@ void gkg_note_write(void *unused, const char *text) {
   gkg_output_note(gkg_output_for(stderr), text);
 }
 
-/// Whether gkg_call_open_graph probes this machine.
-static bool probes_machine(const GkgCall *call) {
+bool gkg_call_probes_machine(const GkgCall *call) {
   return gkg_call_has(call, "live") ||
          !(gkg_call_has(call, "data") || gkg_call_has(call, "named") ||
            gkg_call_has(call, "bare") || gkg_call_store_path(call));
@@ -112,7 +111,7 @@ static GkgStatus check_options(const GkgCall *call, GkgError *error) {
   if (!gkg_command_option(call->command, "data", &data)) {
     return GKG_OK;
   }
-  if (!probes_machine(call)) {
+  if (!gkg_call_probes_machine(call)) {
     GKG_TRY(gkg_call_refuse(call, "probe-timeout",
                             "unless this machine is probed", error));
   }
@@ -252,7 +251,7 @@ static GkgStatus add_facts(const GkgCall *call, const GkgStored *store,
   }
   GKG_TRY(read_files(call, intake, error));
   const size_t read = intake->reports.count;
-  if (probes_machine(call) && !probing->stored_already) {
+  if (gkg_call_probes_machine(call) && !probing->stored_already) {
     GKG_TRY(gkg_intake_probe(intake, &probe, error));
   }
   if (probing->seen) {
@@ -288,7 +287,7 @@ GkgStatus gkg_call_open_sources(GkgCall *call, GkgCallSources *sources,
                                 GkgError *error) {
   GKG_TRY(gkg_call_open_ontology(call, error));
   GKG_TRY(gkg_call_probe_options(call, &sources->probe, error));
-  sources->probes = probes_machine(call);
+  sources->probes = gkg_call_probes_machine(call);
   sources->has_store =
       gkg_call_store_path(call) ||
       !(gkg_call_has(call, "data") || gkg_call_has(call, "named"));

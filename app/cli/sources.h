@@ -20,6 +20,9 @@ extern const GkgOptionGroup gkg_bare_options;
 /// the options name. The call owns it.
 GKG_NODISCARD GkgStatus gkg_call_open_graph(GkgCall *call, GkgError *error);
 
+/// Whether gkg_call_open_graph probes this machine.
+bool gkg_call_probes_machine(const GkgCall *call);
+
 typedef struct {
   GkgReports *seen;    ///< Unless NULL, gets a copy of what a probe finds.
   bool stored_already; ///< Read the store, even the default one, and do not

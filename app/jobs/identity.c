@@ -12,20 +12,30 @@
 /// Options that say where or how fast the work should be done, and not what it
 /// is. Any other option is part of the problem.
 static const char *const circumstances[] = {
-    GPU("workloadName"),  GPU("gpuCount"),       GPU("nodeCount"),
-    GPU("allowsCPU"),     GPU("strict"),         GPU("partitionWanted"),
-    GPU("targetSeconds"), GPU("serialFraction"), NULL};
+    GPU("workloadName"),  GPU("gpuCount"),
+    GPU("nodeCount"),     GPU("allowsCPU"),
+    GPU("strict"),        GPU("partitionWanted"),
+    GPU("targetSeconds"), GPU("serialFraction"),
+    GPU("kernelFile"),    NULL};
 
 static const char *const shape_properties[] = {GPU("requiredMemory"),
                                                GPU("tensorParallel"),
                                                GPU("pipelineParallel"), NULL};
 
 /// What else tells one problem from another, even at one model's path.
-static const char *const problem_properties[] = {
-    GPU("problem"),        GPU("requiresExtension"),
-    GPU("parameterCount"), GPU("modelArchitecture"),
-    GPU("computeType"),    GPU("storageType"),
-    GPU("contextTokens"),  NULL};
+static const char *const problem_properties[] = {GPU("problem"),
+                                                 GPU("requiresExtension"),
+                                                 GPU("parameterCount"),
+                                                 GPU("modelArchitecture"),
+                                                 GPU("computeType"),
+                                                 GPU("storageType"),
+                                                 GPU("contextTokens"),
+                                                 GPU("kernelDigest"),
+                                                 GPU("rangeX"),
+                                                 GPU("rangeY"),
+                                                 GPU("statedGroupX"),
+                                                 GPU("statedGroupY"),
+                                                 NULL};
 
 typedef GKG_VECTOR(GkgDigest) Digests;
 

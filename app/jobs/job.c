@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "common/emit.h"
 #include "common/quantity.h"
+#include "jobs/kernel.h"
 #include "jobs/model.h"
 #include "jobs/performance_options.h"
 
@@ -30,6 +31,7 @@ void gkg_job_free(GkgJob *job) {
   if (job) {
     gkg_job_clear_file(job);
     free(job->flags.items);
+    free(job->kernel.builds.items);
     gkg_arena_free(&job->arena);
     free(job);
   }
@@ -155,8 +157,21 @@ uint64_t gkg_job_gpus(const GkgJob *job) {
                             gkg_job_number(job, GKG_JOB_PP, 1));
 }
 
+GkgStatus gkg_job_refuse(const GkgJob *job, GkgJobOptionId option,
+                         const char *problem, GkgError *error) {
+  const GkgSetting *setting = gkg_job_find(job, option);
+  if (!setting || setting->recognised) {
+    return GKG_OK;
+  }
+  gkg_error_set(error, GKG_BAD_INPUT, "%s%s %s", setting->flag ? "--" : "",
+                gkg_job_option_table[option].name, problem);
+  gkg_error_at(error, setting->flag ? NULL : job->file.name, setting->line);
+  return GKG_BAD_INPUT;
+}
+
 GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error) {
   GKG_TRY(gkg_job_validate_model(job, error));
+  GKG_TRY(gkg_job_validate_kernel(job, error));
   const GkgSetting *nodes = gkg_job_find(job, GKG_JOB_NODES);
   const uint64_t gpus = gkg_job_gpus(job);
   if (!nodes || nodes->value.number <= gpus) {
@@ -190,7 +205,8 @@ static void visit_settings(const GkgJob *job, Visitor visit, void *context) {
 
 static void add_to_name(void *iri, const GkgSetting *setting) {
   gkg_buffer_printf(iri, ":%s=", gkg_job_option_table[setting->option].name);
-  if (setting->option == GKG_JOB_MODEL) {
+  if (setting->option == GKG_JOB_MODEL || setting->option == GKG_JOB_KERNEL ||
+      setting->option == GKG_JOB_BUILD_OPTIONS) {
     // A whole path would fill every line of a proof.
     gkg_buffer_printf(iri, "%08" PRIx32,
                       (uint32_t)gkg_hash_bytes(setting->value.word,
@@ -199,12 +215,18 @@ static void add_to_name(void *iri, const GkgSetting *setting) {
     gkg_name_resource(iri, "partition", "", setting->value.word);
   } else if (gkg_job_type_is_real(gkg_job_option_table[setting->option].type)) {
     gkg_quantity_add_exact(iri, setting->value.real);
-  } else if (setting->option == GKG_JOB_NAME) {
+  } else if (setting->option == GKG_JOB_NAME ||
+             setting->option == GKG_JOB_KERNEL_NAME) {
     gkg_name_resource(iri, "name", setting->value.word, NULL);
   } else if (setting->value.word) {
     gkg_buffer_add_text(iri, setting->value.word);
   } else if (setting->value.iri) {
     gkg_name_resource(iri, "need", setting->value.iri, NULL);
+  } else if (setting->value.extents[1]) {
+    for (size_t i = 0; i < GKG_AXES && setting->value.extents[i]; ++i) {
+      gkg_buffer_printf(iri, "%s%" PRIu64, i ? "x" : "",
+                        setting->value.extents[i]);
+    }
   } else {
     gkg_buffer_printf(iri, "%" PRIu64, setting->value.number);
   }
@@ -217,6 +239,10 @@ void gkg_job_name(const GkgJob *job, GkgBuffer *iri) {
   }
   gkg_buffer_add_text(iri, "urn:gpukg:job");
   visit_settings(job, add_to_name, iri);
+  // An export's builds must not pass for those of other source, or of none.
+  if (job->kernel.builds.count) {
+    gkg_buffer_printf(iri, ":built=%.8s", job->kernel.digest);
+  }
 }
 
 typedef struct {
@@ -271,5 +297,6 @@ GkgStatus gkg_job_emit(const GkgJob *job, const char *iri, const GkgSink *sink,
   }
   visit_settings(job, emit_setting, &emission);
   gkg_job_emit_model(job, iri, &emission.out);
+  gkg_job_emit_kernel(job, iri, &emission.out);
   return emission.out.status;
 }

@@ -57,6 +57,10 @@ struct GkgJob {
     const char *candidates;
     const char *problem; ///< Why its file could not be read.
   } gate;
+  struct {
+    const char *digest;              ///< Of its source, once that is read.
+    GKG_VECTOR(GkgStatement) builds; ///< As "jobs/kernel.h" says.
+  } kernel;
 };
 
 /// The attachment called `name` in `list`, or NULL.
@@ -85,6 +89,10 @@ uint64_t gkg_job_number(const GkgJob *job, GkgJobOptionId option,
 
 /// The devices in all: as stated, or else tp times pp.
 uint64_t gkg_job_gpus(const GkgJob *job);
+
+/// Fails with the option's name and `problem`, if the user has set it.
+GKG_NODISCARD GkgStatus gkg_job_refuse(const GkgJob *job, GkgJobOptionId option,
+                                       const char *problem, GkgError *error);
 
 /// Refuses options that contradict each other.
 GKG_NODISCARD GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error);

@@ -47,18 +47,6 @@ GkgStatus gkg_job_read_model(GkgJob *job, GkgSetting *setting,
   return value->failure ? GKG_OK : GKG_OUT_OF_MEMORY(error);
 }
 
-static GkgStatus refuse(const GkgJob *job, GkgJobOptionId option,
-                        const char *problem, GkgError *error) {
-  const GkgSetting *setting = gkg_job_find(job, option);
-  if (!setting || setting->recognised) {
-    return GKG_OK;
-  }
-  gkg_error_set(error, GKG_BAD_INPUT, "%s%s %s", setting->flag ? "--" : "",
-                gkg_job_option_table[option].name, problem);
-  gkg_error_at(error, setting->flag ? NULL : job->file.name, setting->line);
-  return GKG_BAD_INPUT;
-}
-
 static const GkgNumberFormat *format_of(const GkgJob *job,
                                         GkgJobOptionId option) {
   const GkgSetting *setting = gkg_job_find(job, option);
@@ -78,7 +66,7 @@ static GkgStatus validate_without_model(const GkgJob *job, GkgError *error) {
   for (int option = GKG_JOB_ENGINE; option <= GKG_JOB_LORA_RANK; ++option) {
     if (option != GKG_JOB_TP && option != GKG_JOB_PP &&
         (option != GKG_JOB_DTYPE || !is_precision)) {
-      GKG_TRY(refuse(job, option, problem, error));
+      GKG_TRY(gkg_job_refuse(job, option, problem, error));
     }
   }
   return GKG_OK;
@@ -133,7 +121,7 @@ GkgStatus gkg_job_validate_model(const GkgJob *job, GkgError *error) {
   };
   for (size_t i = 0; i < GKG_COUNT(faults); ++i) {
     if (faults[i].holds) {
-      GKG_TRY(refuse(job, faults[i].option, faults[i].problem, error));
+      GKG_TRY(gkg_job_refuse(job, faults[i].option, faults[i].problem, error));
     }
   }
   return GKG_OK;

@@ -4,6 +4,7 @@
 #include "common/nearest.h"
 #include "common/size.h"
 #include "jobs/choices.h"
+#include "jobs/kernel.h"
 #include "jobs/model_options.h"
 #include "jobs/performance_options.h"
 #include "jobs/stack_options.h"
@@ -27,8 +28,8 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "Let OpenCL CPU devices serve"},
     {"buffer", GKG_TAKES_SIZE, GPU("requiredBuffer"), "SIZE",
      "The largest single OpenCL buffer"},
-    {"work-group", GKG_TAKES_COUNT, GPU("requiredWorkGroup"), "N",
-     "Work-items in the largest OpenCL work-group"},
+    {"work-group", GKG_TAKES_GROUP, GPU("requiredWorkGroup"), "N",
+     "Work-items in the largest OpenCL work-group, such as 256 or 16x16"},
     {"local-memory", GKG_TAKES_SIZE, GPU("requiredLocalMemory"), "SIZE",
      "Local memory that one OpenCL work-group uses"},
     {"strict", GKG_TAKES_SWITCH, GPU("strict"), NULL,
@@ -93,9 +94,15 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "How long it may run, such as 90s, 1h30m or 1:30:00"},
     {"name", GKG_TAKES_NAME, GPU("workloadName"), "NAME",
      "What to call the workload. Runs recorded under it are evidence for it"},
+    {"kernel", GKG_TAKES_PATH, GPU("kernelFile"), "FILE",
+     "OpenCL C source, to build on each device of this machine. It is not run"},
+    {"kernel-name", GKG_TAKES_NAME, GPU("kernelWanted"), "NAME",
+     "The kernel in that file to launch (default: each of them)"},
+    {"build-options", GKG_TAKES_TEXT, GPU("buildOptions"), "TEXT",
+     "For its compiler, such as '-DTILE=16 -cl-std=CL2.0'"},
+    {"global-size", GKG_TAKES_RANGE, GPU("rangeItems"), "N",
+     "Work-items in its launch, such as 1000000 or 1920x1080"},
 };
-
-static const char *const reserved[] = {"kernel"};
 
 static const GkgJobValue capabilities[] = {
     {0, "fp64", GPU("FP64")},
@@ -120,15 +127,6 @@ bool gkg_job_option_is_list(GkgJobOptionId option) {
          option == GKG_JOB_LIBRARY;
 }
 
-bool gkg_job_option_is_reserved(const char *name) {
-  for (size_t i = 0; i < GKG_COUNT(reserved); ++i) {
-    if (strcmp(reserved[i], name) == 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
 GkgStatus gkg_job_option_find(const char *name, GkgJobOptionId *id,
                               GkgError *error) {
   GkgNearest nearest = {name};
@@ -139,19 +137,12 @@ GkgStatus gkg_job_option_find(const char *name, GkgJobOptionId *id,
     }
     gkg_nearest_offer(&nearest, gkg_job_option_table[i].name);
   }
-  if (gkg_job_option_is_reserved(name)) {
-    gkg_error_set(error, GKG_BAD_INPUT,
-                  "the job option \"%s\" is not in this version", name);
-    gkg_error_help(error, "remove it, and state the job's memory and needs");
+  gkg_error_set(error, GKG_BAD_INPUT, "there is no job option \"%.80s\"", name);
+  if (nearest.word[0]) {
+    gkg_error_help(error, "did you mean \"%s\"?", nearest.word);
   } else {
-    gkg_error_set(error, GKG_BAD_INPUT, "there is no job option \"%.80s\"",
-                  name);
-    if (nearest.word[0]) {
-      gkg_error_help(error, "did you mean \"%s\"?", nearest.word);
-    } else {
-      gkg_error_help(error, "the keys are the job's flags, without the "
-                            "dashes; `gpukg check --help` lists them");
-    }
+    gkg_error_help(error, "the keys are the job's flags, without the "
+                          "dashes; `gpukg check --help` lists them");
   }
   return GKG_BAD_INPUT;
 }
@@ -204,6 +195,15 @@ GkgStatus gkg_job_value_parse(GkgJobOptionType type, const char *text,
     return gkg_size_parse(text, &value->number, error);
   case GKG_TAKES_COUNT:
     return parse_count(text, &value->number, error);
+  case GKG_TAKES_GROUP:
+    return strpbrk(text, "xX")
+               ? gkg_extents_parse(text, INT32_MAX, value, error)
+               : parse_count(text, &value->number, error);
+  case GKG_TAKES_RANGE:
+    return gkg_extents_parse(text, UINT64_C(1) << 48, value, error);
+  case GKG_TAKES_TEXT:
+    value->word = text;
+    return GKG_OK;
   case GKG_TAKES_SWITCH:
     return choose(switches, text, "true or false", value, error);
   case GKG_TAKES_PATH:

@@ -44,6 +44,10 @@ typedef enum {
   GKG_JOB_SERIAL_FRACTION,
   GKG_JOB_DEADLINE,
   GKG_JOB_NAME,
+  GKG_JOB_KERNEL,
+  GKG_JOB_KERNEL_NAME,
+  GKG_JOB_BUILD_OPTIONS,
+  GKG_JOB_GLOBAL_SIZE,
   GKG_JOB_OPTION_COUNT,
 } GkgJobOptionId;
 
@@ -70,6 +74,9 @@ typedef enum {
   GKG_TAKES_TRAFFIC,
   GKG_TAKES_SHARE,
   GKG_TAKES_TIME,
+  GKG_TAKES_GROUP,
+  GKG_TAKES_RANGE,
+  GKG_TAKES_TEXT,
   GKG_TAKES_NEEDS,
 } GkgJobOptionType;
 
@@ -87,13 +94,12 @@ extern const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT];
 /// Whether the option takes several values, which add up.
 bool gkg_job_option_is_list(GkgJobOptionId option);
 
-/// Whether `name` is set aside for an option that this version lacks.
-bool gkg_job_option_is_reserved(const char *name);
-
 /// Finds an option, or says what `name` may have meant.
 GKG_NODISCARD GkgStatus gkg_job_option_find(const char *name,
                                             GkgJobOptionId *id,
                                             GkgError *error);
+
+enum { GKG_AXES = 3 };
 
 /// One value of an option.
 typedef struct {
@@ -103,6 +109,7 @@ typedef struct {
   const GkgModel *model;   ///< What a model's files say, if they were read,
   const GkgError *failure; ///< or why they could not be.
   double real; ///< What `word` amounts to, for a performance option.
+  uint64_t extents[GKG_AXES]; ///< The factors of `number`; 0 if not given.
 } GkgJobValue;
 
 /// Reads one value, or one item of a list. `value->word` may point into `text`.

@@ -29,4 +29,10 @@ GKG_NODISCARD GkgStatus gkg_job_keep_statement(void *job,
 /// Finds the one workload among the kept statements, and reads its options.
 GKG_NODISCARD GkgStatus gkg_job_read_statements(GkgJob *job, GkgError *error);
 
+/// Copies the statement into the job's arena, without its call.
+GKG_NODISCARD GkgStatus gkg_job_copy_statement(GkgJob *job,
+                                               const GkgStatement *statement,
+                                               GkgStatement *copy,
+                                               GkgError *error);
+
 #endif

@@ -20,15 +20,21 @@ static bool copy_node(GkgArena *arena, GkgNode *node) {
                    node->language ? strlen(node->language) : 0);
 }
 
+GkgStatus gkg_job_copy_statement(GkgJob *job, const GkgStatement *statement,
+                                 GkgStatement *copy, GkgError *error) {
+  *copy = (GkgStatement){statement->subject, statement->predicate,
+                         statement->object, .line = statement->line};
+  return copy_node(&job->arena, &copy->subject) &&
+                 copy_node(&job->arena, &copy->predicate) &&
+                 copy_node(&job->arena, &copy->object)
+             ? GKG_OK
+             : GKG_OUT_OF_MEMORY(error);
+}
+
 GkgStatus gkg_job_keep_statement(void *job, const GkgStatement *statement,
                                  GkgError *error) {
-  GkgArena *arena = &((GkgJob *)job)->arena;
-  GkgStatement copy = {statement->subject, statement->predicate,
-                       statement->object, .line = statement->line};
-  if (!copy_node(arena, &copy.subject) || !copy_node(arena, &copy.predicate) ||
-      !copy_node(arena, &copy.object)) {
-    return GKG_OUT_OF_MEMORY(error);
-  }
+  GkgStatement copy;
+  GKG_TRY(gkg_job_copy_statement(job, statement, &copy, error));
   return GKG_PUSH(((GkgJob *)job)->file.statements, error, copy);
 }
 

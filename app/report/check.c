@@ -2,6 +2,7 @@
 
 #include "common/size.h"
 #include "report/check_groups.h"
+#include "report/check_kernel.h"
 #include "report/check_model.h"
 #include "report/check_performance.h"
 #include "report/check_runs.h"
@@ -325,6 +326,7 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
   if (fleet->groups.count) {
     write_groups(page, fleet);
   }
+  GKG_TRY(gkg_kernel_use_write(&report->kernel, page->out, error));
   GKG_TRY(gkg_speed_write(report, page->out, error));
   GKG_TRY(gkg_runs_write(report->runs, page->out, error));
   write_section(page, "Assumed", report->assumptions);

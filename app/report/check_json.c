@@ -1,4 +1,5 @@
 #include "report/check.h"
+#include "report/check_kernel.h"
 #include "report/check_model.h"
 #include "report/check_performance.h"
 #include "report/check_runs.h"
@@ -121,6 +122,7 @@ json_t *gkg_report_json(const GkgReport *report, bool summary) {
                       gkg_json_texts(report->not_established));
   root = gkg_json_set(root, "weakest_link",
                       gkg_json_text(gkg_report_weakest_link(report)));
+  root = gkg_json_set(root, "kernel", gkg_kernel_use_json(&report->kernel));
   root = gkg_json_set(root, "runs", gkg_runs_json(report->runs));
   root = gkg_json_set(root, "funnel", funnel_json(report));
   root = gkg_json_set(root, "max", maximum_json(report->maximum));

@@ -3,6 +3,7 @@
 #include "live/process.h"
 #include "nvml/nvml.h"
 #include "opencl/bench.h"
+#include "opencl/build.h"
 #include "sysfs/sysfs.h"
 
 #include <gkg/probe.h>
@@ -43,6 +44,8 @@ static bool run_task(GkgChannel channel, int count, char **task) {
     gkg_opencl_launch(channel, (GkgIcd){task[1], task[2]}, task[3]);
   } else if (count == 5 && strcmp(task[0], GKG_TASK_BENCH) == 0) {
     gkg_opencl_bench(channel, (GkgIcd){task[1], task[2]}, task[3], task[4]);
+  } else if (count == 5 && strcmp(task[0], GKG_TASK_BUILD) == 0) {
+    gkg_opencl_build(channel, (GkgIcd){task[1], task[2]}, task[3], task[4]);
   } else {
     return false;
   }

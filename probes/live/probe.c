@@ -108,6 +108,9 @@ static GkgStatus gather(GkgSurvey *survey, GkgChild *children, size_t count) {
 
 static GkgStatus conclude(GkgSurvey *survey, size_t icd_count) {
   GKG_TRY(gkg_survey_merge(survey));
+  if (survey->order) {
+    return gkg_survey_build(survey);
+  }
   gkg_survey_note_hidden(survey);
   if (survey->device_count == 0 && icd_count == 0) {
     gkg_emit_note(&survey->out,
@@ -152,6 +155,14 @@ static GkgStatus run_survey(GkgSurvey *survey, GkgIcds *icds) {
   return run_drivers(survey, icds);
 }
 
+static GkgStatus conduct(GkgSurvey *survey) {
+  GkgIcds icds = {0};
+  const GkgStatus status = run_survey(survey, &icds);
+  free(icds.items);
+  gkg_survey_free(survey);
+  return status;
+}
+
 GkgStatus gkg_probe(const GkgProbeOptions *options, const GkgSink *sink,
                     GkgError *error) {
   return gkg_probe_and_measure(options, NULL, sink, error);
@@ -160,10 +171,11 @@ GkgStatus gkg_probe(const GkgProbeOptions *options, const GkgSink *sink,
 GkgStatus gkg_probe_and_measure(const GkgProbeOptions *options,
                                 const GkgMeasurePlan *plan, const GkgSink *sink,
                                 GkgError *error) {
-  GkgSurvey survey = {.options = *options, .plan = plan, .out = {sink, error}};
-  GkgIcds icds = {0};
-  const GkgStatus status = run_survey(&survey, &icds);
-  free(icds.items);
-  gkg_survey_free(&survey);
-  return status;
+  return conduct(&(GkgSurvey){*options, plan, .out = {sink, error}});
+}
+
+GkgStatus gkg_probe_build(const GkgProbeOptions *options,
+                          const GkgBuildOrder *order, const GkgSink *sink,
+                          GkgError *error) {
+  return conduct(&(GkgSurvey){*options, .order = order, .out = {sink, error}});
 }

@@ -35,11 +35,11 @@ static int open_pipe(int *reader, int *writer) {
 }
 
 // A child that cannot be killed must hold none of our files open.
-static bool plan_files(posix_spawn_file_actions_t *files,
+static bool plan_files(posix_spawn_file_actions_t *files, const char *input,
                        const int writers[PIPES]) {
   const int output = writers[OUTPUT];
-  return !posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null",
-                                           O_RDONLY, 0) &&
+  return !posix_spawn_file_actions_addopen(
+             files, STDIN_FILENO, input ? input : "/dev/null", O_RDONLY, 0) &&
          !posix_spawn_file_actions_adddup2(files, output, STDOUT_FILENO) &&
          !posix_spawn_file_actions_adddup2(files, output, STDERR_FILENO) &&
          !posix_spawn_file_actions_adddup2(files, writers[CHANNEL],
@@ -80,7 +80,7 @@ static int spawn(GkgChild *child, const char *helper, char **environment,
   int failure = ENOMEM;
   if (posix_spawn_file_actions_init(&files) == 0) {
     if (posix_spawnattr_init(&process) == 0) {
-      if (plan_files(&files, writers) && plan_process(&process)) {
+      if (plan_files(&files, child->input, writers) && plan_process(&process)) {
         failure = posix_spawnp(&child->pid, helper, &files, &process,
                                (char **)arguments, environment);
       }

@@ -17,6 +17,7 @@
 #define GKG_TASK_OPENCL "opencl"
 #define GKG_TASK_LAUNCH "launch"
 #define GKG_TASK_BENCH "bench"
+#define GKG_TASK_BUILD "build"
 
 /// Where it writes its records. Its standard output is the driver's to spoil.
 enum { GKG_CHILD_CHANNEL = 3 };
@@ -40,6 +41,7 @@ typedef struct {
   void *context;
   /// In place of this process's, unless NULL. It must set GKG_CHILD_VARIABLE.
   char **environment;
+  const char *input; ///< A file for its standard input. May be NULL.
 
   GkgChildState state;
   int wait_status;

@@ -2,6 +2,7 @@
 #ifndef GKG_LIVE_SURVEY_H
 #define GKG_LIVE_SURVEY_H
 
+#include "live/build.h"
 #include "live/facts.h"
 #include "live/measure.h"
 
@@ -35,6 +36,7 @@ typedef struct GkgDevice {
 typedef struct {
   GkgProbeOptions options;    ///< With the defaults filled in.
   const GkgMeasurePlan *plan; ///< NULL unless it measures.
+  const GkgBuildOrder *order; ///< NULL unless it only builds.
   GkgEmitter out;
   GkgArena arena;
   GkgSightings sightings;
@@ -87,6 +89,9 @@ const char *gkg_survey_obstacle(const GkgDevice *device);
 
 /// Measures the devices of the survey's plan, and sends the outcomes.
 GKG_NODISCARD GkgStatus gkg_survey_measure(GkgSurvey *survey);
+
+/// Builds the survey's order on each device, and sends the outcomes.
+GKG_NODISCARD GkgStatus gkg_survey_build(GkgSurvey *survey);
 
 /// Launches the test kernel over every route, and sends the outcomes.
 GKG_NODISCARD GkgStatus gkg_survey_launch(GkgSurvey *survey);

@@ -15,6 +15,7 @@ from pathlib import Path
 import devices
 import fleet
 import page
+import kernels
 import querying
 import reasoning
 import serving
@@ -26,7 +27,8 @@ PARTS = {"rules": reasoning.rules, "queries": querying.queries,
          "store": fleet.store, "large-store": fleet.large_store,
          "serve": serving.serve,
          "page": page.page,
-         "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy}
+         "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy,
+         "kernels": kernels.examples}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -65,7 +67,7 @@ def build() -> Path:
     run(["cmake", "-S", ROOT, "-B", folder, "-G", "Ninja",
          "-DCMAKE_BUILD_TYPE=Release"])
     run(["cmake", "--build", folder, "--target", "gpukg", "bench_measure",
-         "bench_resident"])
+         "bench_resident", "vector_add", "nbody"])
     return folder
 
 

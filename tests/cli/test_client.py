@@ -76,6 +76,8 @@ class ClientTest(ServedTest):
             with self.subTest(arguments):
                 self.refused(*arguments, "--server", server.url,
                              saying="does not apply")
+        self.refused("check", "--kernel", "k.cl", "--server", server.url,
+                     saying="a server builds no kernel")
         self.refused("changes", "--ca-file", "a",
                      saying="does not apply without a server")
         address = server.url.removeprefix("http://")

@@ -8,3 +8,12 @@ foreach(script ${scripts})
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT GPUKG=${PROJECT_BINARY_DIR}/gpukg)
 endforeach()
+
+# The example kernels' programs, in build/examples. The drivers that they load
+# leak, and their loops are long, so they are optimised and not sanitized.
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kernels
+                 ${PROJECT_BINARY_DIR}/examples)
+foreach(example vector_add nbody)
+  target_compile_options(${example} PRIVATE -O2 -fno-sanitize=all)
+  target_link_options(${example} PRIVATE -fno-sanitize=all)
+endforeach()

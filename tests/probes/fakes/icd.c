@@ -196,6 +196,12 @@ static cl_int get_device_info(cl_device_id id, cl_device_info query,
     const size_t kibibytes[] = {script_number(device, "free", 0) * 1024, 1};
     return give(reply, kibibytes, sizeof kibibytes);
   }
+  if (query == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS) {
+    return GIVE(reply, cl_uint, 3);
+  }
+  if (query == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+    return give(reply, (size_t[]){1024, 1024, 64}, sizeof(size_t[3]));
+  }
   return give_identity(reply, device, query);
 }
 
@@ -261,8 +267,43 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size,
 static cl_int get_group_info(cl_kernel kernel, cl_device_id id,
                              cl_kernel_work_group_info query, size_t room,
                              void *value, size_t *size) {
-  return GIVE(((Reply){room, value, size}), size_t,
-              script_number(device_of(id), "group", 1024));
+  const Reply reply = {room, value, size};
+  const uint64_t group = script_number(device_of(id), "group", 1024);
+  switch (query) {
+  case CL_KERNEL_WORK_GROUP_SIZE:
+    return GIVE(reply, size_t,
+                script_number(device_of(id), "kernel_group", group));
+  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+    return GIVE(reply, size_t, script_number(device_of(id), "wave", 32));
+  case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+    return give(reply, (size_t[3]){0}, sizeof(size_t[3]));
+  default:
+    return GIVE(reply, cl_ulong, 0);
+  }
+}
+
+// Every program has one kernel, called fake, and an empty log.
+static cl_int create_kernels(cl_program program, cl_uint room,
+                             cl_kernel *kernels, cl_uint *count) {
+  cl_int result = enter(program, "clCreateKernelsInProgram");
+  if (count) {
+    *count = 1;
+  }
+  if (kernels && !result) {
+    *kernels = create_kernel(program, "fake", &result);
+  }
+  return result;
+}
+
+static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info query,
+                              size_t room, void *value, size_t *size) {
+  return give((Reply){room, value, size}, "fake", sizeof "fake");
+}
+
+static cl_int get_build_info(cl_program program, cl_device_id id,
+                             cl_program_build_info query, size_t room,
+                             void *value, size_t *size) {
+  return give((Reply){room, value, size}, "", 1);
 }
 
 // Only a queue that profiles gives its events a time.
@@ -351,6 +392,9 @@ static const cl_icd_dispatch dispatch = {
     .clCreateProgramWithSource = create_program,
     .clBuildProgram = build_program,
     .clCreateKernel = create_kernel,
+    .clCreateKernelsInProgram = create_kernels,
+    .clGetKernelInfo = get_kernel_info,
+    .clGetProgramBuildInfo = get_build_info,
     .clCreateBuffer = create_buffer,
     .clSetKernelArg = set_argument,
     .clGetKernelWorkGroupInfo = get_group_info,
