@@ -173,6 +173,15 @@ class DeviceTest(KernelTest):
             self.assertIn("--live", report["suggestions"][0])
             self.check(*source, "--live")
 
+    def test_runs_are_evidence_only_for_the_same_source(self):
+        self.write("k.cl", '#include "k.h"\n' + FILL)
+        self.write("k.h", "#define N 1")
+        job = ("--name", "fill", "--store", "s.db")
+        self.gpukg("run", "--kernel", "k.cl", *job, "--", "true", env=self.env)
+        self.assertEqual(len(self.check(*job, "--live", file="./k.cl")["runs"]), 1)
+        self.write("k.h", "#define N 2")
+        self.assertEqual(self.check(*job, "--live")["runs"], [])
+
     def test_a_device_that_cannot_be_asked_is_unknown(self):
         self.env = self.machine(nvml="|uuid=1|uuid=2,mode=3,processes=1",
                                 icds=[f"{CUDA}|uuid=2,crash=clCreateContext"])
@@ -230,14 +239,25 @@ class ExampleTest(KernelTest):
             self.assertAlmostEqual(least * rate / work, 1, places=3)
             self.assertLess(least, run["reported_seconds"])
 
-    def test_the_examples_use_the_granted_device_and_check_their_results(self):
+    def test_an_example_uses_the_device_that_it_was_granted(self):
+        self.env["POCL_DEVICES"] = "basic pthread"
+        names = set()
+        for _ in range(2):
+            done = self.run_example("nbody", 64)
+            name = done.stdout.splitlines()[0].removeprefix("device: ")
+            self.assertIn(f"holds {name} (", done.stderr)
+            names.add(name)
+            self.gpukg("allocate", "--allow-cpu", "--store", "s.db", env=self.env)
+        self.assertEqual(len(names), 2)
+
+    def test_the_examples_check_their_results(self):
         if not OCLGRIND:
             self.skipTest("Oclgrind is absent")
+        self.env = self.machine()
         self.write("vendors/oclgrind.icd", OCLGRIND[0] + "\n")
         log = self.folder / "oclgrind.log"
         self.env.update(OCLGRIND_DATA_RACES="1", OCLGRIND_LOG=str(log))
         gpu = ("--memory", "1MiB", "--buffer", "1MiB")
-        self.env["POCL_DEVICES"] = "none"
         for name in ("vector_add", "nbody"):
             self.env.pop("OCLGRIND_BUILD_OPTIONS", None)
             self.assertIn("device: Oclgrind",
