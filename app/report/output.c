@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,9 +27,18 @@ GkgOutput gkg_output_for(FILE *stream) {
 
 static void write_styled(GkgOutput out, GkgStyle style, const char *format,
                          va_list arguments) {
-  char *text = NULL;
-  if (vasprintf(&text, format, arguments) < 0) {
-    fputs("(out of memory)", out.stream);
+  char room[4096];
+  char *text = room;
+  va_list again;
+  va_copy(again, arguments);
+  const bool made =
+      (size_t)vsnprintf(room, sizeof room, format, arguments) < sizeof room ||
+      vasprintf(&text, format, again) >= 0;
+  va_end(again);
+  if (!made) {
+    // Reading a stream that is open for writing sets its error indicator.
+    (void)fgetc(out.stream);
+    errno = ENOMEM;
     return;
   }
   const bool coloured = out.colour && codes[style];
@@ -39,7 +49,9 @@ static void write_styled(GkgOutput out, GkgStyle style, const char *format,
   if (coloured) {
     fputs("\033[0m", out.stream);
   }
-  free(text);
+  if (text != room) {
+    free(text);
+  }
 }
 
 void gkg_output_text(GkgOutput out, GkgStyle style, const char *format, ...) {

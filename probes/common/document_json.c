@@ -2,6 +2,7 @@
 // so a cursor follows the tokens of the text that it has accepted.
 #include "common/document.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -91,11 +92,14 @@ static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
 GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
                         GkgError *error) {
   json_error_t problem;
+  errno = 0;
   json_t *value = json_loadb(input->text, input->length,
                              JSON_REJECT_DUPLICATES | JSON_DECODE_ANY |
                                  JSON_DECODE_INT_AS_REAL,
                              &problem);
-  if (!value && json_error_code(&problem) == json_error_out_of_memory) {
+  // Jansson reports most failed allocations as bad syntax, or not at all.
+  if (errno == ENOMEM) {
+    json_decref(value);
     return GKG_OUT_OF_MEMORY(error);
   }
   if (!value) {

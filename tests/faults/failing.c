@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/status.h"
 
+#include <errno.h>
 #include <execinfo.h>
 #include <jansson.h>
 #include <signal.h>
@@ -124,6 +125,7 @@ static bool fails(void) {
     trial.has_failed =
         ++trial.made == trial.chosen || (trial.forks && branch());
   }
+  errno = trial.has_failed ? ENOMEM : errno;
   return trial.has_failed;
 }
 
