@@ -38,6 +38,16 @@ static GkgStatus copy_text(Cursor *cursor, const char *text, size_t length,
   return *copy ? GKG_OK : GKG_OUT_OF_MEMORY(cursor->error);
 }
 
+/// Copies the string that was just taken. Jansson drops a byte when it cannot
+/// grow its buffer, so `decoded` serves only where there is an escape.
+static GkgStatus copy_string(Cursor *cursor, const char *token,
+                             const char *decoded, const char **copy) {
+  const size_t length = (size_t)(cursor->next - token) - 2;
+  return memchr(token + 1, '\\', length)
+             ? copy_text(cursor, decoded, strlen(decoded), copy)
+             : copy_text(cursor, token + 1, length, copy);
+}
+
 static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
                          unsigned depth, GkgItem **result);
 
@@ -74,7 +84,7 @@ static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
   const char *token = take_token(cursor);
   item->line = cursor->line;
   if (key) {
-    GKG_TRY(copy_text(cursor, key, strlen(key), &item->key));
+    GKG_TRY(copy_string(cursor, token, key, &item->key));
     token = take_token(cursor);
   }
   if (json_is_object(value) || json_is_array(value)) {
@@ -83,8 +93,7 @@ static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
   }
   item->kind = json_is_null(value) ? GKG_ITEM_NULL : GKG_ITEM_SCALAR;
   return json_is_string(value)
-             ? copy_text(cursor, json_string_value(value),
-                         json_string_length(value), &item->text)
+             ? copy_string(cursor, token, json_string_value(value), &item->text)
              : copy_text(cursor, token, (size_t)(cursor->next - token),
                          &item->text);
 }

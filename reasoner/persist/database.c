@@ -65,12 +65,20 @@ static GkgStatus stand_in_as_empty(GkgDatabase *database, GkgError *error) {
 }
 
 /// A folder that cannot be made shows when the file is opened.
-static void make_folders(char *path) {
+/// Gives the errno that stands in the way of a new file, or 0. SQLite would say
+/// only that there is no such file.
+static int make_folders(char *path) {
+  int cause = 0;
   for (char *end = strchr(path + 1, '/'); end; end = strchr(end + 1, '/')) {
     *end = '\0';
-    mkdir(path, 0777);
+    if (mkdir(path, 0777) == 0 || errno == EEXIST) {
+      cause = access(path, W_OK) == 0 ? 0 : errno;
+    } else if (errno != ENOENT) {
+      cause = errno;
+    }
     *end = '/';
   }
+  return cause;
 }
 
 /// A reader too asks for write access, to undo what a killed writer left. It
@@ -81,8 +89,13 @@ static GkgStatus connect(GkgDatabase *database, bool create, GkgBuffer *name,
   gkg_buffer_printf(name, "%s%s", database->path[0] == '/' ? "" : "./",
                     database->path);
   GKG_TRY(gkg_buffer_status(name, error));
-  if (create) {
-    make_folders(name->data);
+  const int cause = create ? make_folders(name->data) : 0;
+  if (cause) {
+    gkg_error_set(error, GKG_IO_FAILED, "cannot make a store here: %s",
+                  strerror(cause));
+    gkg_error_at(error, database->path, 0);
+    gkg_error_help(error, "name one in a folder that you may write to");
+    return GKG_IO_FAILED;
   }
   if (sqlite3_open_v2(name->data, &database->connection,
                       SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0),
