@@ -5,6 +5,10 @@ foreach(package nettle gmp raptor2 redland libpcre2-8 jansson yaml-0.1 expat
                 OpenCL sqlite3 libmicrohttpd libcurl)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET GLOBAL ${package})
 endforeach()
+# For CURLOPT_QUICK_EXIT.
+if(libcurl_VERSION VERSION_LESS 7.87)
+  message(FATAL_ERROR "libcurl 7.87 or later is needed, not ${libcurl_VERSION}")
+endif()
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 # Builds the C files of `folder` as the target gkg_<name>.

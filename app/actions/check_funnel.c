@@ -4,8 +4,9 @@
 /// From what a device is, through what it runs, to what it holds.
 static size_t code_order(const char *code) {
   static const char *const codes[] = {
-      "not-a-gpu", "mig-parent", "failed",     "scheduler",    "architecture",
-      "driver",    "library",    "capability", "kernel-build", "parallelism"};
+      "duplicate",  "not-a-gpu",    "mig-parent", "failed",
+      "scheduler",  "architecture", "driver",     "library",
+      "capability", "kernel-build", "parallelism"};
   size_t i = 0;
   while (i < GKG_COUNT(codes) && strcmp(codes[i], code) != 0) {
     ++i;

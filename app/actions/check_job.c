@@ -3,6 +3,7 @@
 #include "actions/path.h"
 #include "base/ascii.h"
 #include "common/emit.h"
+#include "common/paste.h"
 #include "import/cluster.h"
 #include "io/read.h"
 #include "jobs/gate.h"
@@ -85,6 +86,10 @@ GkgStatus gkg_job_read_file(GkgJob *job, const char *path, GkgError *error) {
   const char *text = gkg_buffer_text(&content);
   if (status == GKG_OK && is_rdf(path, text, content.length)) {
     status = gkg_path_iri(&base, path, error);
+  } else if (status == GKG_OK && !gkg_job_is_script(text)) {
+    // A script is judged as sbatch would find it.
+    gkg_paste_tidy(&content);
+    gkg_paste_keep_fenced(&content);
   }
   if (status == GKG_OK) {
     status = read_copy(job, gkg_path_shown(path), base.data, text,

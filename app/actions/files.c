@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "common/emit.h"
+#include "common/paste.h"
 #include "fleet/update.h"
 #include "io/read.h"
 
@@ -209,7 +210,7 @@ static GkgStatus choose_reader(Reading *reading, GkgReader *reader,
                                GkgError *error) {
   Entry *entry = reading->entry;
   const char *text = gkg_buffer_text(&reading->text);
-  const size_t length = reading->text.length;
+  size_t length = reading->text.length;
   if (strspn(text, " \t\r\n") == length) {
     *reader = note_empty;
     return may_be_empty(entry->file)
@@ -217,6 +218,10 @@ static GkgStatus choose_reader(Reading *reading, GkgReader *reader,
                : refuse_content(entry, "there is nothing in it", error);
   }
   const bool is_rdf = gkg_rdf_recognise(text, length);
+  if (!is_rdf && !is_named_as_rdf(entry->file->path)) {
+    gkg_paste_tidy(&reading->text);
+    length = reading->text.length;
+  }
   entry->format = is_rdf ? NULL : gkg_import_recognise(text, length);
   *reader = entry->format ? read_report : read_rdf;
   if (entry->format && entry->file->role != GKG_ROLE_DATA) {

@@ -60,11 +60,12 @@ static GkgStatus file_uuids(GkgEdit *edit, const GkgHostReport *report,
     GKG_TRY(
         gkg_database_add_key(edit->database, edit->host, uuid, &other, error));
     if (other) {
-      gkg_stored_note(edit->store,
-                      "%s is listed under the hosts \"%s\" and \"%s\", so it "
-                      "counts twice; `gpukg retire` removes the wrong host, or "
-                      "with --device the card alone",
-                      uuid, other, edit->host);
+      gkg_stored_note(
+          edit->store,
+          "%s is listed under the hosts \"%s\" and \"%s\", so it "
+          "is shown twice; `gpukg retire` removes the wrong host, or "
+          "with --device the card alone",
+          uuid, other, edit->host);
     }
     free(other);
   }

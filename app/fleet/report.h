@@ -65,7 +65,7 @@ const char *gkg_report_next_uuid(const GkgHostReport *report, size_t *position);
 
 /// The warning for a UUID, then the two hosts that it is found under.
 #define GKG_SHARED_UUID_WARNING                                                \
-  "%s is listed under the hosts \"%s\" and \"%s\", so it counts twice; if "    \
+  "%s is listed under the hosts \"%s\" and \"%s\", so it is shown twice; if "  \
   "they are one machine, give both reports the same --host"
 
 typedef struct {

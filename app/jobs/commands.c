@@ -2,6 +2,7 @@
 #include "jobs/request.h"
 
 #include "base/ascii.h"
+#include "common/visible.h"
 
 typedef struct {
   const GkgShellWord *items;
@@ -92,14 +93,6 @@ static bool list_other_options(GkgRequest *request, Arguments arguments) {
                  {"--kv-cache-memory-bytes", false},
                  {"--hf-overrides", false},
                  {"--rope-scaling", false}};
-  const GkgShellWord copies =
-      find_value(arguments, "--data-parallel-size", "-dp");
-  if (copies.text) {
-    GKG_NOT_CHECKED(request, copies.line,
-                    "that there are GPUs for all %.20s of vLLM's data-parallel "
-                    "copies; one copy was judged",
-                    copies.text);
-  }
   bool known = true;
   for (size_t i = 0; i < GKG_COUNT(options); ++i) {
     const GkgShellWord value = find_value(arguments, options[i].name, NULL);
@@ -112,6 +105,29 @@ static bool list_other_options(GkgRequest *request, Arguments arguments) {
   return known;
 }
 
+/// A command that is given a rank starts that one copy.
+static void read_copies(GkgRequest *request, Arguments arguments) {
+  GkgShellWord copies =
+      find_value(arguments, "--data-parallel-size-local", "-dpl");
+  if (!copies.text) {
+    copies = find_value(arguments, "--data-parallel-size", "-dp");
+  }
+  if (!copies.text) {
+    return;
+  }
+  uint64_t count = 0;
+  if (find_value(arguments, "--data-parallel-rank", "-dpn").text ||
+      !gkg_cluster_count(copies.text, &count) ||
+      count > GKG_REQUEST_MAX_COUNT) {
+    GKG_NOT_CHECKED(request, copies.line,
+                    "that there are GPUs for all %.20s of vLLM's data-parallel "
+                    "copies; one copy was judged",
+                    copies.text);
+  } else if (count > 1) {
+    gkg_request_number(request, GPU("launchedCopies"), count, copies.line);
+  }
+}
+
 static void read_server(GkgRequest *request, Arguments arguments,
                         uint32_t line) {
   GkgShellWord model = find_value(arguments, "--model", NULL);
@@ -120,6 +136,7 @@ static void read_server(GkgRequest *request, Arguments arguments,
   }
   bool known = read_server_options(request, arguments);
   known &= list_other_options(request, arguments);
+  read_copies(request, arguments);
   gkg_request_imply(request, GKG_JOB_ENGINE, "vllm", line);
   if (known) {
     gkg_request_imply(request, GKG_JOB_TP, "1", line);
@@ -133,46 +150,143 @@ static void read_server(GkgRequest *request, Arguments arguments,
   }
 }
 
-static void read_count(GkgRequest *request, Arguments arguments,
-                       const char *name, const char *property) {
+/// Gives 0 unless the option is a plain number.
+static uint64_t read_count(GkgRequest *request, Arguments arguments,
+                           const char *name, const char *property) {
   const GkgShellWord value = find_value(arguments, name, NULL);
   uint64_t count = 0;
   if (!value.text || gkg_cluster_is(value.text, "gpu") ||
       gkg_cluster_is(value.text, "auto")) {
-    return;
+    return 0;
   }
   // Of an elastic range such as 2:4, the least counts.
   if (gkg_cluster_count(gkg_cluster_copy(request->cluster, value.text,
                                          strcspn(value.text, ":")),
                         &count)) {
     gkg_request_number(request, property, count, value.line);
-  } else if (!strstr(value.text, "SLURM_")) {
+    return count;
+  }
+  if (!strstr(value.text, "SLURM_")) {
     GKG_NOT_CHECKED(request, value.line, "torchrun's %s %.80s", name,
                     value.text);
   }
+  return 0;
 }
 
 static void read_launcher(GkgRequest *request, Arguments arguments,
                           uint32_t line) {
-  read_count(request, arguments, "--nproc-per-node", GPU("launchedPerHost"));
-  read_count(request, arguments, "--nnodes", GPU("launchedHosts"));
+  GkgReach reach = {
+      "torchrun",
+      read_count(request, arguments, "--nproc-per-node",
+                 GPU("launchedPerHost")),
+      read_count(request, arguments, "--nnodes", GPU("launchedHosts")), line};
+  if (find_value(arguments, "--standalone", NULL).text) {
+    reach.groups = 1;
+  }
+  if (!reach.each && reach.groups) {
+    // Each of its nodes may start a process for every GPU there.
+    reach.each = UINT64_MAX;
+  }
+  if (reach.each) {
+    request->job->file.processes = reach;
+  }
   gkg_request_say(request, GPU("unreadCommand"), line,
                   "the memory of the program that torchrun starts");
+}
+
+/// Whether `text` is, or starts to assign, a variable that hides GPUs. Gives
+/// its name.
+static const char *find_filter(const char *text) {
+  static const char *const names[] = {
+      "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"};
+  for (size_t i = 0; i < GKG_COUNT(names); ++i) {
+    if (gkg_text_starts(text, names[i]) &&
+        strchr("=", text[strlen(names[i])])) {
+      return names[i];
+    }
+  }
+  return NULL;
+}
+
+static GkgReach read_filter(GkgShell *shell, const char *name,
+                            const char *value, uint32_t line) {
+  if (!is_plain(value)) {
+    GKG_NOT_CHECKED(shell->request, line, "the GPUs that %s=%.40s hides", name,
+                    value);
+    shell->visible_unknown = true;
+    return (GkgReach){0};
+  }
+  const GkgReach reach = {name, gkg_visible_count(value, SIZE_MAX), 0, line};
+  if (reach.each) {
+    GKG_NOT_CHECKED(shell->request, line,
+                    "that the GPUs which %s=%.40s names are the job's own",
+                    name, value);
+  }
+  if (reach.each > shell->widest.each) {
+    shell->widest = reach;
+  }
+  return reach;
+}
+
+void gkg_command_export(GkgShell *shell, const char *name, const char *value,
+                        uint32_t line) {
+  const char *filter = find_filter(name);
+  if (filter && !shell->request->job->gate.waiting) {
+    shell->exported = read_filter(shell, filter, value, line);
+  }
+}
+
+/// Gives the limit under which the command runs.
+static GkgReach read_filters(GkgShell *shell, Arguments command) {
+  const char *first = command.items[0].text;
+  if (command.count > 1 && (!strcmp(first, "then") || !strcmp(first, "else"))) {
+    first = command.items[1].text;
+  }
+  const bool lasts = !strcmp(first, "export") || !strcmp(first, "unset") ||
+                     (command.count == 1 && find_filter(first));
+  GkgReach reach = shell->exported;
+  for (size_t i = 0; i < command.count; ++i) {
+    const GkgShellWord word = command.items[i];
+    const char *filter = find_filter(word.text);
+    if (filter && word.text[strlen(filter)]) {
+      reach =
+          read_filter(shell, filter, word.text + strlen(filter) + 1, word.line);
+    } else if (filter && !strcmp(first, "unset")) {
+      reach = shell->widest = (GkgReach){0};
+    }
+  }
+  if (lasts) {
+    shell->exported = reach;
+  }
+  return reach;
+}
+
+static void set_visible(GkgRequest *request, GkgReach reach) {
+  request->job->file.visible = reach;
+  if (reach.cause) {
+    request->cluster->out->line = reach.line;
+    gkg_emit_integer(request->cluster->out, request->iri, GPU("visiblePerHost"),
+                     reach.each);
+  }
+}
+
+void gkg_commands_finish(GkgShell *shell) {
+  if (!shell->found_server && !shell->found_launcher &&
+      !shell->visible_unknown) {
+    set_visible(shell->request, shell->widest);
+  }
 }
 
 void gkg_command_recognise(GkgShell *shell, const GkgShellWord *words,
                            size_t count) {
   // A command may never run, so a gate concludes nothing from it.
-  if (shell->request->job->gate.waiting) {
+  if (shell->request->job->gate.waiting || !count) {
     return;
   }
+  const GkgReach visible = read_filters(shell, (Arguments){words, count});
   for (size_t i = 0; i < count; ++i) {
     const char *slash = strrchr(words[i].text, '/');
     const char *name = slash ? slash + 1 : words[i].text;
-    if (gkg_text_starts(words[i].text, "CUDA_VISIBLE_DEVICES=")) {
-      GKG_NOT_CHECKED(shell->request, words[i].line,
-                      "the GPUs that %.60s hides", words[i].text);
-    }
     const bool serve = !strcmp(name, "vllm") && i + 1 < count &&
                        !strcmp(words[i + 1].text, "serve");
     const bool server = serve || !strcmp(name, "vllm.entrypoints.api_server") ||
@@ -190,6 +304,9 @@ void gkg_command_recognise(GkgShell *shell, const GkgShellWord *words,
     } else {
       (server ? read_server : read_launcher)(shell->request, arguments,
                                              words[i].line);
+    }
+    if (!shell->found_server && !shell->found_launcher) {
+      set_visible(shell->request, visible);
     }
     *found = true;
     return;

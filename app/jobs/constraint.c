@@ -7,15 +7,17 @@ typedef struct {
   GkgRequest *request;
   const char *at;
   bool malformed, counted;
+  bool ends_counted; ///< The latest operand has a count.
+  GkgBrackets *brackets;
 } Parser;
 
-static GkgFormula read_list(Parser *parser, int depth);
+static GkgFormula read_list(Parser *parser, int depth, bool bracketed);
 
 static GkgFormula read_operand(Parser *parser, int depth) {
   GkgFormula formula = {0};
   if (depth < MAX_DEPTH && (*parser->at == '(' || *parser->at == '[')) {
     const char close = *parser->at++ == '(' ? ')' : ']';
-    formula = read_list(parser, depth + 1);
+    formula = read_list(parser, depth + 1, close == ']');
     parser->malformed |= *parser->at != close;
     parser->at += *parser->at == close;
   } else {
@@ -31,18 +33,24 @@ static GkgFormula read_operand(Parser *parser, int depth) {
     parser->malformed |= !length;
     parser->at += length;
   }
-  if (*parser->at == '*') {
+  parser->ends_counted = *parser->at == '*';
+  if (parser->ends_counted) {
     parser->at += 1 + strspn(parser->at + 1, "0123456789");
     parser->counted = true;
   }
   return formula;
 }
 
-static GkgFormula read_list(Parser *parser, int depth) {
+static GkgFormula read_list(Parser *parser, int depth, bool bracketed) {
   GkgFormula formula = read_operand(parser, depth);
   while (!parser->malformed && *parser->at && strchr("&|,", *parser->at)) {
     const bool either = *parser->at++ == '|';
+    const bool counted = parser->ends_counted;
     const GkgFormula next = read_operand(parser, depth);
+    parser->brackets->choose |= either && bracketed;
+    parser->brackets->other_choice |= either && !bracketed;
+    parser->brackets->lack_counts |=
+        !either && bracketed && !(counted && parser->ends_counted);
     formula = (either ? gkg_formula_or : gkg_formula_and)(parser->request,
                                                           formula, next);
   }
@@ -50,9 +58,9 @@ static GkgFormula read_list(Parser *parser, int depth) {
 }
 
 GkgFormula gkg_constraint_read(GkgRequest *request, const char *text,
-                               uint32_t line) {
-  Parser parser = {request, text};
-  GkgFormula formula = read_list(&parser, 0);
+                               uint32_t line, GkgBrackets *brackets) {
+  Parser parser = {request, text, .brackets = brackets};
+  GkgFormula formula = read_list(&parser, 0, false);
   if (parser.malformed || *parser.at) {
     gkg_cluster_refuse(request->cluster, line,
                        "the constraint \"%.80s\" is malformed", text);

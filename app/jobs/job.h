@@ -30,6 +30,15 @@ typedef struct GkgAttachment {
   const GkgModel *model;
 } GkgAttachment;
 
+/// A limit that a job's commands put on how many of its devices they use.
+typedef struct {
+  const char *cause; ///< NULL if there is no limit.
+  uint64_t each;     ///< In each group.
+  uint64_t groups;   ///< Of nodes or pods; 0 for all that the job has.
+  uint32_t line;
+  bool of_layout; ///< It goes with the layout, which flags can replace.
+} GkgReach;
+
 struct GkgJob {
   GkgArena arena;
   GkgSettings flags;
@@ -51,6 +60,8 @@ struct GkgJob {
     /// How many of the last of those give a scheduler's layout of the devices,
     /// which the flags --gpus and --nodes replace.
     size_t layout_statements;
+    uint64_t pods; ///< In a manifest's layout.
+    GkgReach visible, processes;
   } file;
   struct {
     bool waiting; ///< It is read as "jobs/gate.h" says.

@@ -178,12 +178,15 @@ static void read_command(GkgShell *shell, const GkgItem *container) {
   GkgCluster *cluster = shell->request->cluster;
   GKG_VECTOR(GkgShellWord) words = {0};
   shell->variables.count = 0;
+  shell->exported = (GkgReach){0};
   for (const GkgItem *item = gkg_item_first_at(container, "env"); item;
        item = item->next) {
     const char *name = gkg_item_text_at(item, "name");
     const char *value = gkg_item_text_at(item, "value");
     if (name && value) {
-      gkg_shell_define(shell, name, gkg_shell_fill(shell, value));
+      value = gkg_shell_fill(shell, value);
+      gkg_shell_define(shell, name, value);
+      gkg_command_export(shell, name, value, item->line);
     }
   }
   const char *image = gkg_item_text_at(container, "image");
@@ -248,6 +251,23 @@ static void split_within_replica(GkgManifest *manifest, const Pods *pods,
   }
 }
 
+/// The pods of a Deployment know nothing of each other, so what one of them
+/// starts has only its own GPUs.
+static void keep_replicas_apart(GkgRequest *request, const Pods *pods,
+                                const GkgLayout *layout) {
+  const char *kind = gkg_item_text_at(pods->object, "kind");
+  GkgReach *reach = &request->job->file.visible;
+  const uint64_t size = gkg_layout_unit_size(layout);
+  if (layout->units > 1 && size &&
+      (gkg_cluster_is(kind, "Deployment") ||
+       gkg_cluster_is(kind, "ReplicaSet"))) {
+    if (!reach->cause || reach->each > size) {
+      *reach = (GkgReach){"a replica's own pod", size, 1, layout->line, true};
+    }
+    reach->groups = 1;
+  }
+}
+
 static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
   GkgRequest *request = manifest->request;
   const Pods *largest = find_largest(groups);
@@ -274,6 +294,7 @@ static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
       gkg_request_loose_end(request, "which needs belong to which pods");
     }
   }
+  gkg_commands_finish(&shell);
   gkg_shell_free(&shell);
   if (gkg_cluster_is(gkg_item_text_at(largest->object, "kind"), "DaemonSet")) {
     GKG_NOT_CHECKED(
@@ -295,6 +316,7 @@ static void read_pods(GkgManifest *manifest, const PodGroups *groups) {
     layout.units = 1;
   }
   layout.most_hosts = layout.units;
+  keep_replicas_apart(request, largest, &layout);
   split_within_replica(manifest, largest, &layout);
   gkg_request_finish(request, &layout);
 }

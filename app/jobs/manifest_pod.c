@@ -42,22 +42,17 @@ static uint64_t container_amount(GkgManifest *manifest,
   if (find_gpu_resource(name) >= 0) {
     return gkg_manifest_count(manifest, item, "", 0);
   }
-  if (strcmp(name, "cpu") != 0 || item->kind != GKG_ITEM_SCALAR) {
-    return gkg_kube_quantity(manifest->kube, item);
-  }
-  GkgItem scaled = *item;
-  const int length = (int)strcspn(item->text, "m");
-  scaled.text = gkg_cluster_print(manifest->request->cluster, "%.*s%s", length,
-                                  item->text, item->text[length] ? "" : "k");
-  return gkg_kube_quantity(manifest->kube, &scaled);
+  return strcmp(name, "cpu") == 0 ? gkg_kube_thousandths(manifest->kube, item)
+                                  : gkg_kube_quantity(manifest->kube, item);
 }
 
-/// Containers and sidecars run together, and each other init container alone.
+/// Containers and sidecars run together, and each other init container
+/// beside the sidecars that come before it.
 static uint64_t pod_amount(GkgManifest *manifest, const GkgItem *pod,
                            const char *name) {
   uint64_t together = 0;
   uint64_t alone = 0;
-  for (int init = 0; init < 2; ++init) {
+  for (int init = 1; init >= 0; --init) {
     for (const GkgItem *container =
              gkg_item_first_at(pod, init ? "initContainers" : "containers");
          container; container = container->next) {
@@ -65,8 +60,8 @@ static uint64_t pod_amount(GkgManifest *manifest, const GkgItem *pod,
       if (!init || gkg_cluster_is(gkg_item_text_at(container, "restartPolicy"),
                                   "Always")) {
         together = gkg_request_times(together + amount, 1);
-      } else if (amount > alone) {
-        alone = amount;
+      } else if (together + amount > alone) {
+        alone = gkg_request_times(together + amount, 1);
       }
     }
   }

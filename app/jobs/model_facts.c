@@ -131,6 +131,42 @@ static void read_types(const GkgJob *job, const GkgModel *model,
   recipe->kv_format = kv ? gkg_format_find(kv->value.word) : NULL;
 }
 
+/// How many devices `reach` leaves, where they are spread evenly over groups.
+static uint64_t count_reached(const GkgJob *job, const GkgReach *reach) {
+  const uint64_t gpus = gkg_job_gpus(job);
+  const bool reshaped = gkg_settings_find(&job->flags, GKG_JOB_GPUS) ||
+                        gkg_settings_find(&job->flags, GKG_JOB_NODES);
+  const uint64_t pods = reshaped ? 0 : job->file.pods;
+  if (!reach->cause || (reach->of_layout && !pods)) {
+    return gpus;
+  }
+  const double groups =
+      fmax((double)(pods ? pods : gkg_job_number(job, GKG_JOB_NODES, 1)),
+           (double)reach->groups);
+  const double each = fmin((double)reach->each, ceil((double)gpus / groups));
+  const double used = reach->groups ? (double)reach->groups : groups;
+  return (uint64_t)fmin((double)gpus, each * used);
+}
+
+/// The tighter of the limits that the job's commands set.
+static const GkgReach *find_reach(const GkgJob *job) {
+  return count_reached(job, &job->file.processes) <
+                 count_reached(job, &job->file.visible)
+             ? &job->file.processes
+             : &job->file.visible;
+}
+
+static void emit_reach(const GkgJob *job, const char *iri, GkgEmitter *out) {
+  const GkgReach *reach = find_reach(job);
+  const uint64_t reached = count_reached(job, reach);
+  if (reached < gkg_job_gpus(job)) {
+    out->line = reach->line;
+    out->call = NULL;
+    gkg_emit_integer(out, iri, GPU("devicesReached"), reached);
+    gkg_emit_text(out, iri, GPU("reachLimitedBy"), reach->cause);
+  }
+}
+
 static GkgRecipe read_recipe(const GkgJob *job, const GkgModel *model) {
   GkgRecipe recipe = {
       .engine = (GkgEngineKind)gkg_job_number(job, GKG_JOB_ENGINE, 0),
@@ -140,7 +176,7 @@ static GkgRecipe read_recipe(const GkgJob *job, const GkgModel *model) {
       .batch = (double)gkg_job_number(job, GKG_JOB_BATCH, 0),
       .tp = (double)gkg_job_number(job, GKG_JOB_TP, 0),
       .pp = (double)gkg_job_number(job, GKG_JOB_PP, 0),
-      .gpus = (double)gkg_job_gpus(job),
+      .gpus = (double)count_reached(job, find_reach(job)),
       .sequence_limit = (double)gkg_job_number(job, GKG_JOB_MAX_NUM_SEQS, 0),
       .rank = (double)gkg_job_number(job, GKG_JOB_LORA_RANK, 0),
       .zero = (double)gkg_job_number(job, GKG_JOB_ZERO, 0),
@@ -267,6 +303,7 @@ void gkg_job_emit_model(const GkgJob *job, const char *iri, GkgEmitter *out) {
     cite(&facts, NULL, 0, SPLIT);
     gkg_emit_integer(out, iri, GPU("gpuCount"), gkg_job_gpus(job));
   }
+  emit_reach(job, iri, out);
   if (facts.model) {
     emit_estimate(&facts);
   }

@@ -309,5 +309,7 @@ void gkg_request_finish(GkgRequest *request, const GkgLayout *layout) {
     gkg_emit_boolean(request->cluster->out, request->iri, GPU("asksForNoGPU"),
                      true);
   }
+  job->file.pods =
+      gkg_cluster_is(layout->unit_name, "pod") && !replaced ? layout->units : 0;
   job->file.layout_statements = job->file.statements.count - before;
 }

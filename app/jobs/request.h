@@ -100,10 +100,17 @@ GkgFormula gkg_formula_or(GkgRequest *request, GkgFormula left,
 void gkg_request_condition(GkgRequest *request, const char *subject,
                            GkgFormula formula, const char *text, uint32_t line);
 
+/// What the square brackets of a Slurm constraint hold. Starts as {0}.
+typedef struct {
+  bool choose;       ///< A choice that all the nodes must make alike.
+  bool other_choice; ///< There is a choice elsewhere too.
+  bool lack_counts;  ///< Features joined by &, of which one has no count.
+} GkgBrackets;
+
 /// Reads a Slurm constraint such as "(a100|h100)&ib". Malformed text is
 /// refused.
 GkgFormula gkg_constraint_read(GkgRequest *request, const char *text,
-                               uint32_t line);
+                               uint32_t line, GkgBrackets *brackets);
 
 /// Reads a DRA selector. CEL that is not a plain comparison is unreadable.
 GkgFormula gkg_cel_read(GkgRequest *request, const char *text);
@@ -157,6 +164,10 @@ typedef struct {
   GkgRequest *request;
   GKG_VECTOR(GkgVariable) variables;
   bool found_server, found_launcher;
+  /// What a variable that hides GPUs leaves to later commands, and the most
+  /// that one leaves to any.
+  GkgReach exported, widest;
+  bool visible_unknown; ///< One such variable has no plain value.
 } GkgShell;
 
 void gkg_shell_define(GkgShell *shell, const char *name, const char *value);
@@ -172,6 +183,13 @@ void gkg_shell_read_words(GkgShell *shell, const GkgShellWord *words,
                           size_t count);
 
 void gkg_shell_free(GkgShell *shell);
+
+/// Notes a variable for all later commands, if it is one that hides GPUs.
+void gkg_command_export(GkgShell *shell, const char *name, const char *value,
+                        uint32_t line);
+
+/// Settles which GPUs are hidden from a program that was not recognised.
+void gkg_commands_finish(GkgShell *shell);
 
 /// Reads the arguments of `vllm serve` or `torchrun`, if the command has them.
 void gkg_command_recognise(GkgShell *shell, const GkgShellWord *words,

@@ -115,10 +115,18 @@ static void read_constraint(GkgSbatch *sbatch, const GkgLayout *layout) {
   if (!is_given(sbatch, GKG_SBATCH_CONSTRAINT)) {
     return;
   }
-  gkg_request_condition(request, request->iri,
-                        gkg_constraint_read(request, value->text, value->line),
-                        as_written(sbatch, GKG_SBATCH_CONSTRAINT), value->line);
-  if (strchr(value->text, '[') && layout->most_hosts > 1) {
+  GkgBrackets brackets = {0};
+  gkg_request_condition(
+      request, request->iri,
+      gkg_constraint_read(request, value->text, value->line, &brackets),
+      as_written(sbatch, GKG_SBATCH_CONSTRAINT), value->line);
+  if (brackets.lack_counts && !brackets.choose) {
+    gkg_request_say(request, GPU("rejectedAs"), value->line,
+                    "features that & joins in brackets each need a count");
+  } else if (brackets.choose && !brackets.other_choice) {
+    gkg_emit_boolean(request->cluster->out, request->iri, GPU("sharesFeatures"),
+                     true);
+  } else if (brackets.choose && layout->most_hosts > 1) {
     GKG_NOT_CHECKED(request, value->line,
                     "that all the nodes share one of the features in brackets");
   }
@@ -158,6 +166,7 @@ static void read_script(GkgRequest *request, GkgSlurm *slurm) {
   }
   GkgShell shell = {request};
   gkg_shell_read(&shell, request->cluster->input->text, 1);
+  gkg_commands_finish(&shell);
   gkg_shell_free(&shell);
   gkg_request_finish(request, &layout);
 }

@@ -15,6 +15,7 @@ static const struct {
     {GKG_SBATCH_GPUS_PER_NODE, "gpus-per-node="},
     {GKG_SBATCH_GPUS_PER_SOCKET, "gpus-per-socket="},
     {GKG_SBATCH_GPUS_PER_TASK, "gpus-per-task="},
+    {GKG_SBATCH_TRES_PER_TASK, "tres-per-task="},
     {GKG_SBATCH_TASKS_PER_GPU, "ntasks-per-gpu= ntasks-per-tres="},
     {GKG_SBATCH_TASKS, "ntasks/n="},
     {GKG_SBATCH_TASKS_PER_NODE, "ntasks-per-node= tasks-per-node="},
@@ -41,7 +42,8 @@ static const struct {
      "dependency/d= extra= extra-node-info/B= gres-flags= hint= hold/H "
      "licenses/L= mcs-label= network= nodefile/F= ntasks-per-core= "
      "ntasks-per-socket= oversubscribe/s qos/q= reservation= segment= "
-     "spread-job switches= thread-spec= threads-per-core= tmp= tres-per-task="},
+     "spread-job switches= thread-spec= threads-per-core= tmp= "
+     "consolidate-segments spread-segments"},
     {GKG_SBATCH_HARMLESS,
      "acctg-freq= chdir/D= comment= container= container-id= context= "
      "cpu-freq= delay-boot= distribution/m= error/e= export= export-file= "
@@ -272,6 +274,34 @@ static void read_environment(GkgSbatch *sbatch) {
   }
 }
 
+/// Since Slurm 23.02, --tres-per-task=cpu=4,gres/gpu=1 stands for
+/// --cpus-per-task and --gpus-per-task.
+static void spell_out_tres(GkgSbatch *sbatch) {
+  GkgCluster *cluster = sbatch->request->cluster;
+  const GkgSbatchValue tres = sbatch->values[GKG_SBATCH_TRES_PER_TASK];
+  const GkgWords items = gkg_cluster_split(cluster, tres.text, ",");
+  const char *gpus = NULL;
+  for (size_t i = 0; i < items.count; ++i) {
+    char *item = items.items[i];
+    char *equals = strchr(item, '=');
+    if (equals) {
+      *equals = ':';
+    }
+    if (gkg_text_starts(item, "gres/gpu:") ||
+        gkg_text_starts(item, "gres:gpu:")) {
+      gpus = gkg_cluster_print(cluster, "%s%s%s", gpus ? gpus : "",
+                               gpus ? "," : "", item + strlen("gres/gpu:"));
+      sbatch->values[GKG_SBATCH_GPUS_PER_TASK] =
+          (GkgSbatchValue){gpus, tres.name, tres.line};
+    } else if (gkg_text_starts(item, "cpu:")) {
+      sbatch->values[GKG_SBATCH_CPUS_PER_TASK] =
+          (GkgSbatchValue){item + strlen("cpu:"), tres.name, tres.line};
+    } else {
+      GKG_NOT_CHECKED(sbatch->request, tres.line, "%.80s for each task", item);
+    }
+  }
+}
+
 static size_t prefix_length(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
 }
@@ -315,6 +345,7 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
                     "#PBS and #BSUB lines, which sbatch also obeys");
     gkg_request_loose_end(request, "#PBS and #BSUB lines");
   }
+  spell_out_tres(sbatch);
   if (!at_gate) {
     read_environment(sbatch);
   }

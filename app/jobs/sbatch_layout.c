@@ -2,6 +2,7 @@
 #include "jobs/sbatch.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #define REJECT(sbatch, option, ...)                                            \
   gkg_request_say((sbatch)->request, GPU("rejectedAs"),                        \
@@ -165,10 +166,36 @@ static Gpus read_gpus_per_node(GkgSbatch *sbatch) {
   return gres.total ? gres : node.total ? node : socket;
 }
 
+/// Since Slurm 23.02, the nodes may be a list of sizes and ranges with steps.
+/// Gives the range that spans it.
+static char *span_sizes(GkgSbatch *sbatch, const GkgSbatchValue *value) {
+  GkgCluster *cluster = sbatch->request->cluster;
+  const GkgWords items = gkg_cluster_split(cluster, value->text, ",");
+  uint64_t least = 0;
+  uint64_t most = 0;
+  for (size_t i = 0; i < items.count; ++i) {
+    char *range = strsep(&items.items[i], ":");
+    for (const char *end; (end = strsep(&range, "-"));) {
+      uint64_t size = 0;
+      if (!read_scaled(end, "k", 1, &size)) {
+        return gkg_cluster_print(cluster, "%s", "");
+      }
+      least = tighter(least, size);
+      most = larger(most, size);
+    }
+  }
+  GKG_NOT_CHECKED(sbatch->request, value->line,
+                  "the steps of --nodes=%.60s; any size in its span was tried",
+                  value->text);
+  return gkg_cluster_print(cluster, "%" PRIu64 "-%" PRIu64, least, most);
+}
+
 static void read_nodes(GkgSbatch *sbatch, uint64_t listed, Counts *counts) {
   const char *text = sbatch->values[GKG_SBATCH_NODES].text;
   if (text) {
-    char *most = gkg_cluster_print(sbatch->request->cluster, "%s", text);
+    char *most = strpbrk(text, ",:")
+                     ? span_sizes(sbatch, &sbatch->values[GKG_SBATCH_NODES])
+                     : gkg_cluster_print(sbatch->request->cluster, "%s", text);
     const char *least = strsep(&most, "-");
     if (!read_scaled(least, "k", 1, &counts->least) ||
         !read_scaled(most ? most : least, "k", 1, &counts->most) ||

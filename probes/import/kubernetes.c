@@ -117,6 +117,16 @@ uint64_t gkg_kube_quantity(GkgKubernetes *kube, const GkgItem *item) {
   return (uint64_t)(above / below);
 }
 
+uint64_t gkg_kube_thousandths(GkgKubernetes *kube, const GkgItem *item) {
+  GkgItem scaled = *item;
+  if (item->kind == GKG_ITEM_SCALAR) {
+    const int length = (int)strcspn(item->text, "m");
+    scaled.text = gkg_cluster_print(&kube->cluster, "%.*s%s", length,
+                                    item->text, item->text[length] ? "" : "k");
+  }
+  return gkg_kube_quantity(kube, &scaled);
+}
+
 void gkg_kube_emit_taints(GkgKubernetes *kube, const char *subject,
                           const GkgItem *taints) {
   GkgCluster *cluster = &kube->cluster;

@@ -55,6 +55,9 @@ const char *gkg_kube_text(const GkgItem *map, const char *key);
 /// Reads a quantity such as "40Gi", "1k" or "2e3", rounding down.
 uint64_t gkg_kube_quantity(GkgKubernetes *kube, const GkgItem *item);
 
+/// Reads CPUs, such as "2.5" or "2500m", in thousandths.
+uint64_t gkg_kube_thousandths(GkgKubernetes *kube, const GkgItem *item);
+
 void gkg_kube_emit_taints(GkgKubernetes *kube, const char *subject,
                           const GkgItem *taints);
 

@@ -310,6 +310,12 @@ static void emit_state(const Node *node, const GkgItem *object,
                        gkg_kube_quantity(node->kube, item));
     }
   }
+  const GkgItem *cpus = gkg_item_at(node->allocatable, "cpu");
+  if (cpus && cpus->text && strpbrk(cpus->text, "m.")) {
+    out->line = cpus->line;
+    gkg_emit_integer(out, host, GPU("hostMillicpus"),
+                     gkg_kube_thousandths(node->kube, cpus));
+  }
 }
 
 void gkg_kube_emit_node(GkgKubernetes *kube, const GkgKubeObject *object) {

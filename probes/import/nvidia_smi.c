@@ -285,6 +285,24 @@ static GkgStatus emit_card(const Report *report, size_t position) {
   return status == GKG_OK ? out->status : status;
 }
 
+/// A job or a container counts only its own cards as attached, but sees the
+/// host's minor numbers. One number that is skipped among three or more is
+/// likelier a card that has gone.
+static bool is_fenced_in(const GkgSmiSnapshot *snapshot) {
+  const size_t listed = snapshot->cards.count;
+  uint64_t skipped = 0;
+  for (size_t i = 0; i < listed; ++i) {
+    const GkgXml *minor =
+        gkg_xml_find(snapshot->cards.items[i].element, "minor_number");
+    if (!minor || !gkg_reading_is_digits(minor->text, 3)) {
+      return false;
+    }
+    const uint64_t numbers = strtoull(minor->text, NULL, 10) + 1;
+    skipped = numbers > listed + skipped ? numbers - listed : skipped;
+  }
+  return skipped > (listed >= 3);
+}
+
 static void compare_count(Report *report) {
   const GkgSmiSnapshot *snapshot = report->snapshot;
   const size_t listed = snapshot->cards.count;
@@ -298,6 +316,15 @@ static void compare_count(Report *report) {
   // Cards that only a complaint names come last, out of their real order.
   report->complete =
       attached == listed && listed && snapshot->cards.items[listed - 1].element;
+  if (report->lists_all && is_fenced_in(snapshot)) {
+    report->lists_all = report->complete = false;
+    gkg_emit_note(
+        report->out,
+        "%s: its cards' minor numbers skip others, as inside a job or "
+        "a container, so it is not taken to list them all; if it was "
+        "saved on the host itself, those cards are gone",
+        report->input->name);
+  }
   if (attached > listed) {
     gkg_emit_note(report->out,
                   "%s:%u: %u GPUs are attached, but the report describes %zu",

@@ -1,6 +1,7 @@
 // Turns Slurm's records of nodes and partitions into facts.
 #include "import/slurm.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define NODE_COMMAND "`scontrol -d show node`"
@@ -68,6 +69,20 @@ static void emit_partitions_of(GkgCluster *cluster, const GkgSlurmRecord *node,
   }
 }
 
+/// A copy of `node` without the memory that Slurm keeps from jobs.
+static GkgSlurmRecord less_kept_memory(GkgCluster *cluster,
+                                       const GkgSlurmRecord *node) {
+  GkgSlurmRecord less = *node;
+  uint64_t total = 0;
+  uint64_t kept = 0;
+  if (gkg_cluster_count(node->text[GKG_SLURM_MEMORY_KEPT], &kept) &&
+      gkg_cluster_count(node->text[GKG_SLURM_MEMORY], &total) && kept < total) {
+    less.text[GKG_SLURM_MEMORY] =
+        gkg_cluster_print(cluster, "%" PRIu64, total - kept);
+  }
+  return less;
+}
+
 static void emit_node(GkgCluster *cluster, const GkgSlurmRecord *node,
                       GkgSlurmTally *tally) {
   enum { MIB = 20 };
@@ -89,7 +104,9 @@ static void emit_node(GkgCluster *cluster, const GkgSlurmRecord *node,
              host, GPU("cpuCount"), 0);
   emit_count(cluster, node, GKG_SLURM_CPUS_USED, host, GPU("allocatedCpus"), 0);
   emit_count(cluster, node, GKG_SLURM_SOCKETS, host, GPU("socketCount"), 0);
-  emit_count(cluster, node, GKG_SLURM_MEMORY, host, GPU("hostMemory"), MIB);
+  const GkgSlurmRecord for_jobs = less_kept_memory(cluster, node);
+  emit_count(cluster, &for_jobs, GKG_SLURM_MEMORY, host, GPU("hostMemory"),
+             MIB);
   emit_count(cluster, node, GKG_SLURM_MEMORY_USED, host,
              GPU("allocatedHostMemory"), MIB);
   const GkgWords features = gkg_cluster_split(

@@ -34,6 +34,7 @@ typedef enum {
   GKG_SLURM_SOCKETS,
   GKG_SLURM_MEMORY,
   GKG_SLURM_MEMORY_USED,
+  GKG_SLURM_MEMORY_KEPT, ///< For the system, out of GKG_SLURM_MEMORY.
   // Of a partition.
   GKG_SLURM_NODES,
   GKG_SLURM_DEFAULT,

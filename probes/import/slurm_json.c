@@ -25,6 +25,7 @@ static const Source node_sources[] = {
     {GKG_SLURM_SOCKETS, "sockets"},
     {GKG_SLURM_MEMORY, "real_memory"},
     {GKG_SLURM_MEMORY_USED, "alloc_memory"},
+    {GKG_SLURM_MEMORY_KEPT, "specialized_memory"},
 };
 
 // Since 23.02, sinfo gives groups of like nodes, as its tables do.

@@ -23,6 +23,7 @@ static const struct {
     {"Sockets", GKG_SLURM_SOCKETS},
     {"RealMemory", GKG_SLURM_MEMORY},
     {"AllocMem", GKG_SLURM_MEMORY_USED},
+    {"MemSpecLimit", GKG_SLURM_MEMORY_KEPT},
     {"Nodes", GKG_SLURM_NODES},
     {"Default", GKG_SLURM_DEFAULT},
     {"MaxTime", GKG_SLURM_MAX_TIME},

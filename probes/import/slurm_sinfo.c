@@ -299,11 +299,15 @@ GkgStatus gkg_sinfo_read(const GkgReportInput *input, GkgEmitter *out) {
   GkgCluster *cluster = &slurm.cluster;
   const GkgWords lines = gkg_cluster_lines(cluster);
   Header header = {0};
+  bool ended = false;
   for (size_t i = 0; i < lines.count && gkg_cluster_ok(cluster); ++i) {
     const uint32_t line = (uint32_t)i + 1;
     if (read_header(cluster, lines.items[i], &header)) {
       check_header(cluster, &header, line);
-    } else if (header.count) {
+      ended = false;
+    } else if (gkg_text_starts(lines.items[i], "```")) {
+      ended = true;
+    } else if (header.count && !ended) {
       read_row(&slurm, &header, lines.items[i], line);
     }
   }

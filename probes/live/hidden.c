@@ -3,6 +3,7 @@
 #include "live/survey.h"
 
 #include "common/system.h"
+#include "common/visible.h"
 
 #include <unistd.h>
 
@@ -18,28 +19,6 @@ static const struct {
     {"ZE_AFFINITY_MASK", "Intel", GKG_VENDOR_INTEL},
 };
 
-// Counts the entries up to the first that names no new device.
-static size_t count_shown(const char *list, size_t devices) {
-  uint64_t taken = 0;
-  size_t shown = 0;
-  while (*(list += strspn(list, " "))) {
-    if (*list >= '0' && *list <= '9') {
-      const size_t index = strtoul(list, NULL, 10);
-      const uint64_t bit = index < 64 ? 1ULL << index : 0;
-      if (index >= devices || (taken & bit)) {
-        break;
-      }
-      taken |= bit;
-    } else if (strncmp(list, "GPU-", 4) != 0 && strncmp(list, "MIG-", 4) != 0) {
-      break;
-    }
-    ++shown;
-    list += strcspn(list, ",");
-    list += *list == ',';
-  }
-  return shown;
-}
-
 static void note_filter(GkgSurvey *survey, const char *variable,
                         const char *vendor, unsigned pci_vendor) {
   size_t managed = 0;
@@ -53,7 +32,7 @@ static void note_filter(GkgSurvey *survey, const char *variable,
     }
   }
   const char *list = getenv(variable);
-  const size_t shown = list ? count_shown(list, managed) : managed;
+  const size_t shown = list ? gkg_visible_count(list, managed) : managed;
   if (shown < managed) {
     gkg_emit_note(&survey->out,
                   "%s hides %zu of this machine's %zu %s devices from programs "

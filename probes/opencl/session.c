@@ -5,6 +5,8 @@
 
 GKG_EMBEDDED(gkg_kernels);
 
+enum { MOST_DIMENSIONS = 16 };
+
 void gkg_cl_begin(GkgClSession *session, const char *call) {
   session->call = call;
   gkg_channel_call(session->device->channel, "%s", call);
@@ -101,6 +103,14 @@ bool gkg_cl_fit_group(GkgClSession *session, cl_kernel kernel, size_t wanted,
   const bool known = GKG_CL_CALL(session, clGetKernelWorkGroupInfo, kernel,
                                  session->device->id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof limit, &limit, NULL);
+  // The first dimension has a limit of its own, which may be lower.
+  size_t dimensions[MOST_DIMENSIONS] = {0};
+  if (known &&
+      clGetDeviceInfo(session->device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
+                      sizeof dimensions, dimensions, NULL) == CL_SUCCESS &&
+      dimensions[0] && dimensions[0] < limit) {
+    limit = dimensions[0];
+  }
   *group = 1;
   while (*group * 2 <= wanted && *group * 2 <= limit) {
     *group *= 2;

@@ -21,6 +21,16 @@ PartitionName=new Default=NO MaxTime=UNLIMITED Nodes=h1 State=UP
 CARD = """<urn:gpukg:host:h1> gpu:hostName "h1" .
 ex:card a gpu:GPUDevice ; gpu:host <urn:gpukg:host:h1> ;
     gpu:model "NVIDIA H100 80GB HBM3" ; gpu:memoryCapacity 85520809984 ."""
+# 57 billion parameters in 16 bits: two cards of 80 GiB hold it, and one not.
+LARGE = json.dumps({
+    "model_type": "llama", "hidden_size": 8192, "vocab_size": 128256,
+    "num_hidden_layers": 64, "num_attention_heads": 64,
+    "num_key_value_heads": 8, "intermediate_size": 28672,
+    "max_position_embeddings": 2048, "torch_dtype": "bfloat16"})
+FOUR_CARDS = '<urn:gpukg:host:h1> gpu:hostName "h1" .' + "".join(
+    f"""ex:c{n} a gpu:GPUDevice ; gpu:host <urn:gpukg:host:h1> ;
+    gpu:model "NVIDIA H100 80GB HBM3" ; gpu:memoryCapacity 85520809984 .
+    """ for n in range(4))
 
 
 def node(name, gpus, labels, taints=()):
@@ -171,11 +181,57 @@ class Scripts(JobFileTest):
             self.expect("job.sh", "infeasible", "starts 4 processes",
                         flags=flags)
         self.expect("job.sh", "feasible", flags=("--gpus", "4"))
-        self.expect(self.script("-G1", "CUDA_VISIBLE_DEVICES=0 vllm serve m -dp 2"),
-                    "feasible", "all 2 of vLLM's data-parallel copies",
-                    "CUDA_VISIBLE_DEVICES=0 hides")
         self.expect(self.script("-N1"), "feasible", "nor any memory",
                     flags=("--memory", "900GiB"))
+
+    def test_a_model_has_only_the_gpus_that_its_command_reaches(self):
+        self.data = ("--data", self.turtle("cards.ttl", FOUR_CARDS))
+        self.write("m/config.json", LARGE)
+        hide = "CUDA_VISIBLE_DEVICES"
+        for body, verdict, text in (
+                ("vllm serve m -tp 2 -dp 2", "feasible", "2 copies"),
+                ("vllm serve m -tp 2 -dp 4", "infeasible", "take 8 GPUs"),
+                ("vllm serve m -tp 2 -dp 4 -dpl 2", "feasible", "2 copies"),
+                ("vllm serve m -tp 2 -dp $N", "feasible", "one copy was"),
+                (f"{hide}=0 vllm serve m -tp 2", "infeasible", "gives it 1"),
+                (f"export {hide}=0,-1,2\nvllm serve m -tp 2", "infeasible",
+                 "gives it 1"),
+                (f"{hide}= true\nvllm serve m -tp 2", "feasible", "vllm"),
+                (f"export {hide}=0; unset {hide}; vllm serve m -tp 2",
+                 "feasible", "vllm"),
+                (f"{hide}=0,1 torchrun --nproc-per-node 4", "infeasible",
+                 "hides all but 2"),
+                ("torchrun --nproc-per-node 1", "infeasible", "has 1 of"),
+                ("torchrun --nproc-per-node 2", "feasible", "has 2 of"),
+                ("HIP_VISIBLE_DEVICES=3 python a.py", "infeasible", "has 1 of"),
+                (f"{hide}=$MINE python a.py", "feasible", "=$MINE hides")):
+            with self.subTest(body):
+                self.expect(self.script("--gres=gpu:4", body), verdict, text,
+                            flags=("--model", "m"))
+
+    def test_sockets_brackets_and_options_of_later_releases(self):
+        self.write("nodes", NODES.replace(
+            "State=IDLE", "Sockets=2 MemSpecLimit=4000 State=IDLE"))
+        for options, verdict, text in (
+                ("--gpus-per-socket=2 --sockets-per-node=2", "feasible",
+                 '"gpus": 4'),
+                ("--gpus-per-socket=3 --sockets-per-node=2", "infeasible",
+                 "6 per node"),
+                ("--gpus-per-socket=1", "infeasible", "needs --sockets-per"),
+                ("-G5 -C ampere|volta", "feasible", "differ in model"),
+                ("-G5 -C [ampere|volta]", "infeasible", "share a feature"),
+                ("-G4 -C [volta|ampere]", "feasible", "a100:3"),
+                ("-G1 -C [ampere&ib]", "infeasible", "each need a count"),
+                ("-n2 --tres-per-task=cpu=2,gres/gpu:a100=2", "feasible",
+                 '"gpus": 4'),
+                ("-n1 --tres-per-task=gres/gpu=5", "infeasible", "5 per task"),
+                ("--gres=gpu:2 -N 2,4-8:2", "feasible", "steps of --nodes"),
+                ("-G a100:1 --mem=60000", "feasible", "a100"),
+                ("-G a100:1 --mem=60001", "infeasible", "RAM")):
+            with self.subTest(options):
+                self.expect(self.script(options), verdict, text)
+        self.write("nodes", NODES.replace("State=IDLE", "State=IDLE+BLOCKED"))
+        self.expect(self.script("-G a100:1"), "busy", "exclusive topology")
 
     def test_a_served_model_gets_vllms_own_default_type(self):
         self.write("m/config.json", json.dumps({
@@ -232,6 +288,60 @@ class Manifests(JobFileTest):
                                      "feasible" if placed else "infeasible")
                 self.assertEqual(len(report["placement"]), placed)
 
+    def use_nodes(self, *nodes):
+        self.write("nodes.json", json.dumps(
+            {"apiVersion": "v1", "kind": "List", "items": nodes}))
+
+    def test_a_node_name_passes_the_scheduler_by(self):
+        report = self.expect(
+            self.manifest(deployment(pod(4, nodeName="k3"))), "feasible")
+        self.assertTrue(all(":k3:" in one for one in report["placement"]))
+        self.expect(self.manifest(deployment(pod(4, nodeName="k1"))),
+                    "infeasible", "nodeName k1")
+        self.use_nodes(node("k3", 8, {"pool": "c"},
+                            [{"key": "a", "effect": "NoExecute"}]))
+        self.expect(self.manifest(deployment(pod(4, nodeName="k3"))),
+                    "infeasible", "NoExecute")
+
+    def test_time_sliced_gpus_seat_the_pods_that_fit(self):
+        self.use_nodes(node("k1", 8, {"nvidia.com/gpu.count": "2",
+                                      "nvidia.com/gpu.replicas": "4",
+                                      "nvidia.com/gpu.memory": "16384"}))
+        for replicas, memory, verdict in (
+                (8, None, "feasible"), (9, None, "infeasible"),
+                (4, "6GiB", "feasible"), (5, "6GiB", "infeasible")):
+            with self.subTest(replicas=replicas, memory=memory):
+                self.expect(self.manifest(deployment(
+                    pod(1), replicas, memory and {"gpukg/memory": memory})),
+                    verdict)
+
+    def test_cpus_count_in_thousandths_and_with_sidecars(self):
+        small = node("k1", 2, {"pool": "a"})
+        small["status"]["allocatable"]["cpu"] = "3920m"
+        self.use_nodes(small)
+        start = {"resources": {"requests": {"cpu": "2"}}}
+        sidecar = {**start, "restartPolicy": "Always"}
+        for spec, replicas, verdict in (
+                (pod(1, limits={"cpu": "3500m"}), 1, "feasible"),
+                (pod(1, limits={"cpu": "4"}), 1, "infeasible"),
+                (pod(1, limits={"cpu": "1.9"}), 2, "feasible"),
+                (pod(1, initContainers=[start, sidecar]), 1, "feasible"),
+                (pod(1, initContainers=[sidecar, start]), 1, "infeasible")):
+            with self.subTest(spec):
+                self.expect(self.manifest(deployment(spec, replicas)), verdict)
+
+    def test_replicas_do_not_pool_their_gpus(self):
+        self.data = ("--data", self.turtle("cards.ttl", FOUR_CARDS))
+        self.write("m/config.json", LARGE)
+        command = {"command": ["vllm", "serve", "m", "-tp", "2"]}
+        self.expect(self.manifest(deployment(pod(1, command), 2)),
+                    "infeasible", "own pod gives it 1")
+        self.expect(self.manifest(deployment(pod(2, command), 2)), "feasible")
+        hidden = {**command,
+                  "env": [{"name": "CUDA_VISIBLE_DEVICES", "value": "0"}]}
+        self.expect(self.manifest(deployment(pod(2, hidden))), "infeasible",
+                    "CUDA_VISIBLE_DEVICES gives it 1")
+
     def test_affinity(self):
         terms = [{"matchExpressions": [
             {"key": "rack", "operator": "Gt", "values": ["9"]},
@@ -252,8 +362,9 @@ class Manifests(JobFileTest):
         self.refused("check", self.manifest(deployment(
             pod(), 1, {"gpukg/memroy": "1GiB"})), saying=["job.yaml:", "memory"])
 
-    def claim(self, *expressions):
+    def claim(self, *expressions, tolerations=()):
         requests = [{"exactly": {
+            "tolerations": list(tolerations),
             "deviceClassName": "gpu.nvidia.com",
             "selectors": [{"cel": {"expression": text.replace(
                 "A.", "device.attributes['gpu.nvidia.com'].").replace(
@@ -285,6 +396,19 @@ class Manifests(JobFileTest):
         self.expect(self.claim("A.index == 2", "A.index > 1"), "infeasible")
         self.expect(self.manifest(deployment(pod(0, resourceClaims=[
             {"resourceClaimName": "elsewhere"}]))), "unknown")
+
+    def test_a_tainted_device_needs_the_claims_toleration(self):
+        offered = resource_slice([("NVIDIA A100", "40Gi")])
+        taint = {"key": "repair", "value": "soon", "effect": "NoSchedule"}
+        offered["spec"]["devices"][0]["taints"] = [taint]
+        self.data = ("--data", self.write("slice.json", json.dumps(offered)))
+        for tolerations, verdict in (
+                ([], "infeasible"), ([taint], "feasible"),
+                ([{**taint, "value": "never"}], "infeasible"),
+                ([{"operator": "Exists"}], "feasible")):
+            with self.subTest(tolerations):
+                self.expect(self.claim("A.index == 0", tolerations=tolerations),
+                            verdict)
 
     def test_merge_keys(self):
         self.expect(self.write("job.yaml", """\

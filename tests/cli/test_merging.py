@@ -58,6 +58,34 @@ class MergingTest(CliTest):
         self.assertIn('under the hosts "a" and "b"', done.stderr)
         self.assertIn("have the same UUID", " ".join(done.stdout.split()))
 
+    def test_a_short_and_a_full_name_offer_each_card_once(self):
+        both = ["--host", "n1", "--data", self.write("a", xml(10, 1, 2)),
+                "--host", "n1.lan", "--data", self.write("b", xml(11, 1, 2))]
+        self.gpukg("check", "--gpus", "4", "--nodes", "2", *both, status=1)
+        for more, host in (((), "n1.lan"),
+                           (("--data", self.write("slurm", SLURM)), "n1")):
+            self.assertEqual(
+                self.json("check", "--gpus", "2", *both, *more)["placement"],
+                [f"urn:gpukg:device:{host}:{UUID}{n}" for n in (1, 2)])
+        done = self.gpukg("check", "--gpus", "2", *both, "--host", "n1", "--data",
+                          self.write("log", XID.format(12)), status=1)
+        self.assertIn("has failed, by a report under", done.stdout)
+
+    def test_a_listing_from_inside_a_job_fails_no_card(self):
+        def numbered(hour, *cards):
+            text = xml(hour, *cards)
+            for n in cards:
+                text = text.replace(f"{n}</uuid>", f"{n}</uuid><minor_number>"
+                                    f"{n}</minor_number>")
+            return text
+
+        for shown, missing in (((2, 3), 0), ((1,), 0), ((0, 1, 3), 1)):
+            with self.subTest(shown):
+                rows = self.select(
+                    "SELECT ?d { ?d gpu:missingFrom ?file }", *self.options(
+                        old=numbered(10, 0, 1, 2, 3), new=numbered(11, *shown)))
+                self.assertEqual(len(rows), missing)
+
     def test_a_log_alone_gives_no_device_but_says_so(self):
         done = self.gpukg("devices", *self.options(log=XID.format(12)))
         self.assertIn("No device is known", done.stdout)

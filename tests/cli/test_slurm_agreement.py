@@ -60,6 +60,19 @@ class Agreement(CliTest):
             if answer not in ((True, "feasible"), (False, "infeasible"))])
         self.assertTrue(50 < sum(accepted for accepted, _ in answers) < 150)
 
+    def test_only_a_real_submission_heeds_brackets(self):
+        with running_cluster() as cluster:
+            self.read_cluster(cluster)
+            for count in ("-G6", "-G9"):
+                self.assertEqual(
+                    self.judge(cluster, "job", [count, "-C [ampere|volta]"]),
+                    (True, "infeasible"))
+                self.assertIn("configuration is not available",
+                              cluster.run("sbatch", self.folder / "job").stderr)
+            self.assertEqual(
+                self.judge(cluster, "job", ["-G1 -C [ampere&vram80]"]),
+                (False, "infeasible"))
+
     def test_where_test_only_misleads(self):
         with running_cluster() as cluster:
             cluster.run("scontrol", "update", "nodename=n2", "state=drain",

@@ -94,6 +94,24 @@ static void precisions_follow_from_the_dtype(void **state) {
   assert_contains(report->assumptions.items[0], "expands the weights");
 }
 
+static void an_engine_takes_only_its_own_formats(void **state) {
+  (void)state;
+  fleet(1, 80, "9.0", "");
+  write_text("awq", "{" SEVEN_B ", 'quantization_config': "
+                    "{'quant_method': 'awq', 'bits': 4, 'group_size': 128}}");
+  assert_outcome(check("model=awq engine=vllm"), GKG_FEASIBLE, "");
+  assert_outcome(check("model=awq engine=llama.cpp"), GKG_INFEASIBLE,
+                 "capability");
+  assert_outcome(check("model=awq engine=llama.cpp quantization=q4_0"),
+                 GKG_FEASIBLE, "");
+  assert_outcome(check("model=7b engine=llama.cpp dtype=int4"), GKG_UNKNOWN,
+                 "missing-fact");
+  assert_outcome(check("model=7b engine=llama.cpp kv-dtype=fp8"),
+                 GKG_INFEASIBLE, "capability");
+  assert_outcome(check("model=7b engine=vllm kv-dtype=q8_0"), GKG_INFEASIBLE,
+                 "capability");
+}
+
 static void heads_and_layers_must_divide(void **state) {
   static const uint64_t working[] = {1, 2, 4};
   (void)state;
@@ -215,6 +233,7 @@ int main(void) {
       cmocka_unit_test(the_verdict_turns_at_each_end_of_the_range),
       cmocka_unit_test(vllm_needs_its_whole_fraction_free),
       cmocka_unit_test(precisions_follow_from_the_dtype),
+      cmocka_unit_test(an_engine_takes_only_its_own_formats),
       cmocka_unit_test(heads_and_layers_must_divide),
       cmocka_unit_test(a_context_over_the_limit_stops_vllm),
       cmocka_unit_test(an_unknown_architecture_is_unknown),

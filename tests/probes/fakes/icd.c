@@ -192,6 +192,10 @@ static cl_int get_device_info(cl_device_id id, cl_device_info query,
   if (query == CL_DEVICE_MAX_WORK_GROUP_SIZE) {
     return GIVE(reply, size_t, script_number(device, "group", 1024));
   }
+  if (query == CL_DEVICE_MAX_WORK_ITEM_SIZES) {
+    const size_t sizes[] = {script_number(device, "row", 1024), 1024, 64};
+    return give(reply, sizes, sizeof sizes);
+  }
   if (query == CL_DEVICE_GLOBAL_FREE_MEMORY_AMD && script_has(device, "free")) {
     const size_t kibibytes[] = {script_number(device, "free", 0) * 1024, 1};
     return give(reply, kibibytes, sizeof kibibytes);
@@ -340,7 +344,7 @@ static cl_int run_kernel(cl_command_queue queue, cl_kernel kernel,
                          cl_uint waits, const cl_event *list, cl_event *event) {
   Object *object = (Object *)kernel;
   if (*group > script_number(object->device, "group", 1024) ||
-      *items % *group) {
+      *group > script_number(object->device, "row", 1024) || *items % *group) {
     return CL_INVALID_WORK_GROUP_SIZE;
   }
   const bool first = object->elapsed_ns++ == 0;

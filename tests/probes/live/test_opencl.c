@@ -225,6 +225,13 @@ static void a_launch_is_recorded_without_its_warm_up(void **state) {
   assert_string_equal(value_of("workload:*", "type"), "ProbeWorkload");
 }
 
+static void a_group_fits_the_first_dimension(void **state) {
+  (void)state;
+  launch_on("|row=32");
+  assert_fact(LAUNCH " verified true");
+  assert_fact(GRID " blockSize 32");
+}
+
 static void a_launch_counts_without_profiling(void **state) {
   (void)state;
   launch_on("|fail=clGetEventProfilingInfo");
@@ -299,6 +306,7 @@ int main(int argc, char **argv) {
       machine_test(an_entry_that_the_loader_would_misread_gets_advice),
       machine_test(a_launch_is_recorded_without_its_warm_up),
       machine_test(a_launch_counts_without_profiling),
+      machine_test(a_group_fits_the_first_dimension),
       machine_test(a_failed_launch_is_unverified_and_costs_nothing_else),
       machine_test(a_hung_launch_keeps_the_device),
       machine_test(a_launch_stays_out_of_a_jobs_way),

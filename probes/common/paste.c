@@ -1,0 +1,87 @@
+#include "common/paste.h"
+
+#include <string.h>
+
+static const char no_break[] = "\xc2\xa0";
+static const char fence[] = "```";
+
+/// Of the line at `start`, without its line feed.
+static size_t line_length(const GkgBuffer *text, size_t start) {
+  const char *end = memchr(text->data + start, '\n', text->length - start);
+  return end ? (size_t)(end - text->data) - start : text->length - start;
+}
+
+/// How many bytes to cut from the start of a line.
+typedef size_t (*Cut)(const char *line, size_t length, bool *state);
+
+static void cut_lines(GkgBuffer *text, Cut cut) {
+  size_t kept = 0;
+  bool state = false;
+  for (size_t start = 0; start < text->length;) {
+    size_t length = line_length(text, start);
+    const size_t skipped = cut(text->data + start, length, &state);
+    length += start + length < text->length;
+    memmove(text->data + kept, text->data + start + skipped, length - skipped);
+    kept += length - skipped;
+    start += length;
+  }
+  gkg_buffer_truncate(text, kept);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is a Cut.
+static size_t quote_marks(const char *line, size_t length, bool *state) {
+  (void)state;
+  size_t at = 0;
+  while (at < length && line[at] == '>') {
+    at += 1 + (at + 1 < length && line[at + 1] == ' ');
+  }
+  return at;
+}
+
+static bool is_quoted(const GkgBuffer *text) {
+  size_t quoted = 0;
+  size_t plain = 0;
+  for (size_t start = 0; start < text->length;
+       start += line_length(text, start) + 1) {
+    quoted += text->data[start] == '>';
+    plain += !strchr(">\r\n", text->data[start]);
+  }
+  return quoted > plain;
+}
+
+static void replace_no_breaks(GkgBuffer *text) {
+  size_t kept = 0;
+  for (size_t i = 0; i < text->length; ++i) {
+    if (strncmp(text->data + i, no_break, strlen(no_break)) == 0) {
+      text->data[++i] = ' ';
+    }
+    text->data[kept++] = text->data[i];
+  }
+  gkg_buffer_truncate(text, kept);
+}
+
+void gkg_paste_tidy(GkgBuffer *text) {
+  if (memmem(gkg_buffer_text(text), text->length, no_break, strlen(no_break))) {
+    replace_no_breaks(text);
+  }
+  if (is_quoted(text)) {
+    cut_lines(text, quote_marks);
+  }
+}
+
+static size_t unfenced(const char *line, size_t length, bool *inside) {
+  const bool is_fence = strncmp(line, fence, strlen(fence)) == 0;
+  *inside ^= is_fence;
+  return *inside && !is_fence ? 0 : length;
+}
+
+void gkg_paste_keep_fenced(GkgBuffer *text) {
+  size_t fences = 0;
+  for (size_t start = 0; start < text->length;
+       start += line_length(text, start) + 1) {
+    fences += strncmp(text->data + start, fence, strlen(fence)) == 0;
+  }
+  if (fences && fences % 2 == 0) {
+    cut_lines(text, unfenced);
+  }
+}

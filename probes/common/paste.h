@@ -1,0 +1,15 @@
+// Undoes what mail, chat and web pages do to pasted text. Every line keeps its
+// number, and the text only gets shorter.
+#ifndef GKG_COMMON_PASTE_H
+#define GKG_COMMON_PASTE_H
+
+#include "base/buffer.h"
+
+/// Turns no-break spaces into plain ones, and takes off the marks of a quoted
+/// e-mail if most lines have them.
+void gkg_paste_tidy(GkgBuffer *text);
+
+/// Empties the lines outside Markdown's fences, if there are any.
+void gkg_paste_keep_fenced(GkgBuffer *text);
+
+#endif
