@@ -94,11 +94,6 @@ static bool has_suitable_device(GkgLookup *lookup, const GkgReport *report,
   return false;
 }
 
-static int compare_names(const void *left, const void *right) {
-  return gkg_compare_names(*(const char *const *)left,
-                           *(const char *const *)right);
-}
-
 static GkgStatus advise_on_partitions(GkgLookup *lookup, GkgAdvice *advice) {
   const GkgReport *report = advice->report;
   if (!report->workload.scheduler) {
@@ -118,7 +113,7 @@ static GkgStatus advise_on_partitions(GkgLookup *lookup, GkgAdvice *advice) {
   if (!names || lookup->status != GKG_OK) {
     return lookup->status;
   }
-  qsort(names, count, sizeof *names, compare_names);
+  qsort(names, count, sizeof *names, gkg_compare_name_entries);
   for (size_t i = 0, found = 0; i < count && found < MOST_PARTITIONS; ++i) {
     GkgChange change = {0};
     bool shown = false;

@@ -2,6 +2,7 @@
 // change could help, and only that one is put through the rules.
 #include "actions/advice.h"
 #include "common/size.h"
+#include "fleet/things.h"
 #include "jobs/options.h"
 
 #include <inttypes.h>
@@ -21,10 +22,6 @@ typedef struct {
   GkgError *error;
 } Search;
 
-static bool same(const char *left, const char *right) {
-  return left && right && strcmp(left, right) == 0;
-}
-
 /// Whether the job's memory would be available once `guess` is made. A job
 /// needs no less than its buffer.
 static bool memory_fits(const GkgWorkload *job, const GkgAssessment *assessment,
@@ -42,19 +39,20 @@ static bool is_lifted(const GkgWorkload *job, const GkgAssessment *assessment,
                       const GkgReason *reason, const Guess *guess) {
   const GkgJobOptionId option = guess->option;
   if ((option == GKG_JOB_MEMORY || option == GKG_JOB_BUFFER) &&
-      same(reason->lifted_by, gkg_job_option_table[GKG_JOB_MEMORY].name)) {
+      gkg_same_text(reason->lifted_by,
+                    gkg_job_option_table[GKG_JOB_MEMORY].name)) {
     return memory_fits(job, assessment, guess);
   }
-  if (!same(reason->lifted_by, gkg_job_option_table[option].name)) {
+  if (!gkg_same_text(reason->lifted_by, gkg_job_option_table[option].name)) {
     return false;
   }
   if (option == GKG_JOB_GPUS) {
     return guess->shape.devices == guess->shape.hosts;
   }
   if (option == GKG_JOB_NEEDS) {
-    return same(reason->about, guess->need) &&
+    return gkg_same_text(reason->about, guess->need) &&
            (!guess->alternative ||
-            same(reason->alternative, guess->alternative));
+            gkg_same_text(reason->alternative, guess->alternative));
   }
   return guess->amount <= reason->found.value;
 }
@@ -185,7 +183,7 @@ static const char *find_alternative(const GkgReport *report, const char *need) {
     const GkgReasons *reasons = &report->assessments[i].reasons;
     for (size_t r = 0; r < reasons->count; ++r) {
       if (reasons->items[r].alternative &&
-          same(reasons->items[r].about, need)) {
+          gkg_same_text(reasons->items[r].about, need)) {
         return reasons->items[r].alternative;
       }
     }

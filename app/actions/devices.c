@@ -7,6 +7,11 @@ int gkg_compare_names(const char *left, const char *right) {
                                         : !left - !right;
 }
 
+int gkg_compare_name_entries(const void *left, const void *right) {
+  return gkg_compare_names(*(const char *const *)left,
+                           *(const char *const *)right);
+}
+
 static const char *read_health(GkgLookup *lookup, GkgTerm device) {
   static const char *const words[][2] = {{GPU("Ok"), "ok"},
                                          {GPU("Degraded"), "degraded"},

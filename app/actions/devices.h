@@ -56,6 +56,9 @@ static inline bool gkg_device_is(const GkgDevice *device, const char *kind) {
 /// Orders text as people count, "gpu2" before "gpu10", and NULL last.
 int gkg_compare_names(const char *left, const char *right);
 
+/// As gkg_compare_names, for qsort on an array of names.
+int gkg_compare_name_entries(const void *left, const void *right);
+
 static inline int gkg_compare_numbers(uint64_t left, uint64_t right) {
   return (left > right) - (left < right);
 }

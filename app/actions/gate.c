@@ -2,11 +2,6 @@
 
 #include "actions/check_job.h"
 
-static int compare_texts(const void *left, const void *right) {
-  return gkg_compare_names(*(const char *const *)left,
-                           *(const char *const *)right);
-}
-
 /// The values of `property`, by their own `name_property` if that is not NULL.
 static GkgTexts read_names(GkgLookup *lookup, GkgTerm subject,
                            const char *property, const char *name_property) {
@@ -21,7 +16,8 @@ static GkgTexts read_names(GkgLookup *lookup, GkgTerm subject,
     }
   }
   if (names.count) {
-    qsort(names.items, names.count, sizeof *names.items, compare_texts);
+    qsort(names.items, names.count, sizeof *names.items,
+          gkg_compare_name_entries);
   }
   return names;
 }

@@ -179,7 +179,8 @@ static void end_if_lapsed(GkgLedger *ledger, GkgHostReport *lease,
   ledger->cause = cause;
 }
 
-GkgStatus gkg_ledger_open(GkgLedger *ledger, GkgError *error) {
+/// Reads the leases, and ends those that have lapsed.
+static GkgStatus open_ledger(GkgLedger *ledger, GkgError *error) {
   GkgPlace here = {0};
   ledger->sink = (GkgSink){add_claim, .context = ledger};
   ledger->out = (GkgEmitter){&ledger->sink, error};
@@ -238,7 +239,9 @@ static GkgStatus save(GkgLedger *ledger, GkgError *error) {
   return GKG_OK;
 }
 
-GkgStatus gkg_ledger_close(GkgLedger *ledger, GkgStatus status) {
+/// Writes what has changed if `status` is GKG_OK, and releases everything. It
+/// does not commit.
+static GkgStatus close_ledger(GkgLedger *ledger, GkgStatus status) {
   status = status == GKG_OK ? ledger->out.status : status;
   if (status == GKG_OK && ledger->changed && !ledger->record) {
     status = save(ledger, ledger->out.error);
@@ -256,8 +259,8 @@ GkgStatus gkg_ledger_transact(
   GkgStatus status = gkg_edit_begin(&edit, mode, error);
   if (status == GKG_OK) {
     GkgLedger ledger = {edit.database, store->now, cause};
-    status = gkg_ledger_open(&ledger, error);
-    status = gkg_ledger_close(
+    status = open_ledger(&ledger, error);
+    status = close_ledger(
         &ledger, status == GKG_OK ? work(context, &ledger, &edit) : status);
   }
   return gkg_edit_end(&edit, status, error);
@@ -267,7 +270,7 @@ GkgStatus gkg_leases_foresee(GkgDatabase *database, int64_t now,
                              GkgEventSink sink, void *context,
                              GkgError *error) {
   GkgLedger ledger = {database, now, "", sink, context};
-  return gkg_ledger_close(&ledger, gkg_ledger_open(&ledger, error));
+  return close_ledger(&ledger, open_ledger(&ledger, error));
 }
 
 static bool covers(const GkgHostReport *lease, const char *device,
@@ -288,7 +291,7 @@ GkgStatus gkg_leases_revoke(GkgEdit *edit, const char *host, const char *device,
   GkgBuffer start = {0};
   gkg_name_resource(&start, "device", host, "");
   GkgStatus status = gkg_buffer_status(&start, error);
-  status = status == GKG_OK ? gkg_ledger_open(&ledger, error) : status;
+  status = status == GKG_OK ? open_ledger(&ledger, error) : status;
   for (size_t i = 0; status == GKG_OK && i < ledger.leases.count; ++i) {
     GkgHostReport *lease = &ledger.leases.items[i];
     if (gkg_record_is_live(lease) && covers(lease, device, start.data)) {
@@ -299,15 +302,15 @@ GkgStatus gkg_leases_revoke(GkgEdit *edit, const char *host, const char *device,
     }
   }
   gkg_buffer_free(&start);
-  return gkg_ledger_close(&ledger, status);
+  return close_ledger(&ledger, status);
 }
 
 GkgStatus gkg_leases_prune(GkgDatabase *database, int64_t now, int64_t before,
                            GkgError *error) {
   GkgLedger ledger = {database, now, "gpukg prune"};
-  const GkgStatus status = gkg_ledger_open(&ledger, error);
+  const GkgStatus status = open_ledger(&ledger, error);
   if (status == GKG_OK) {
     forget_ended(&ledger, before);
   }
-  return gkg_ledger_close(&ledger, status);
+  return close_ledger(&ledger, status);
 }

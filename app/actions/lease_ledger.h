@@ -31,13 +31,6 @@ typedef struct {
   GkgArena arena;
 } GkgLedger;
 
-/// Reads the leases, and ends those that have lapsed.
-GKG_NODISCARD GkgStatus gkg_ledger_open(GkgLedger *ledger, GkgError *error);
-
-/// Writes what has changed if `status` is GKG_OK, and releases everything. It
-/// does not commit.
-GKG_NODISCARD GkgStatus gkg_ledger_close(GkgLedger *ledger, GkgStatus status);
-
 /// Opens a ledger, runs `work` on it, and commits, all in one transaction.
 GKG_NODISCARD GkgStatus gkg_ledger_transact(
     const GkgStored *store, GkgDatabaseMode mode, const char *cause,

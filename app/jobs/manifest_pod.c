@@ -1,9 +1,6 @@
 // What a pod asks of its node.
+#include "base/ascii.h"
 #include "jobs/manifest.h"
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
 
 static const struct {
   const char *prefix;
@@ -18,7 +15,7 @@ static const struct {
 /// give its resource any name in its domain.
 static int find_gpu_resource(const char *name) {
   for (size_t i = 0; i < GKG_COUNT(gpu_resources); ++i) {
-    if (starts_with(name, gpu_resources[i].prefix)) {
+    if (gkg_text_starts(name, gpu_resources[i].prefix)) {
       const char next = name[strlen(gpu_resources[i].prefix)];
       return !next || next == '.' || !gpu_resources[i].other_vendors ? (int)i
                                                                      : -1;

@@ -79,8 +79,10 @@ GkgStatus gkg_sources_collect(GkgEngine *engine, GkgTriple pattern,
                         &collector, error);
 }
 
-GkgStatus gkg_sources_graph(GkgEngine *engine, const char *iri, GkgRole role,
-                            GkgTerm *graph, GkgError *error) {
+/// The graph that holds, or would hold, the quads of a source.
+static GkgStatus graph_of_source(GkgEngine *engine, const char *iri,
+                                 GkgRole role, GkgTerm *graph,
+                                 GkgError *error) {
   // A hidden graph is a literal, which no input can use as a graph's name. One
   // file can then be data, rules and a named graph at once.
   const bool hidden = engine->bare && role != GKG_ROLE_NAMED;
@@ -168,8 +170,8 @@ static GkgStatus list_old(GkgEngine *engine, Replacement *change,
 static GkgStatus prepare(GkgEngine *engine, const GkgSource *source,
                          GkgContents *contents, Replacement *change,
                          GkgError *error) {
-  GKG_TRY(gkg_sources_graph(engine, source->iri, source->role, &change->graph,
-                            error));
+  GKG_TRY(graph_of_source(engine, source->iri, source->role, &change->graph,
+                          error));
   if (gkg_sources_is_shipped(engine, change->graph) &&
       source->role != GKG_ROLE_SHIPPED) {
     gkg_error_set(error, GKG_BAD_INPUT, "<%s> names a built-in graph",
@@ -273,7 +275,7 @@ GkgStatus gkg_sources_drop(GkgEngine *engine, const char *iri,
                            GkgError *error) {
   for (GkgRole role = GKG_ROLE_DATA; role <= GKG_ROLE_RULES; ++role) {
     GkgTerm graph = GKG_ANY;
-    GKG_TRY(gkg_sources_graph(engine, iri, role, &graph, error));
+    GKG_TRY(graph_of_source(engine, iri, role, &graph, error));
     const GkgSourceInfo *info = gkg_sources_find(&engine->sources, graph);
     if (info && (engine->bare || role == GKG_ROLE_DATA)) {
       const GkgSource source = {iri, iri, info->role, 0};
@@ -291,7 +293,7 @@ GkgStatus gkg_sources_drop(GkgEngine *engine, const char *iri,
 /// The graph of the source `iri`: a named one if there is one, else data's.
 static GkgStatus graph_to_edit(GkgEngine *engine, const char *iri,
                                GkgTerm *graph, GkgError *error) {
-  GKG_TRY(gkg_sources_graph(engine, iri, GKG_ROLE_NAMED, graph, error));
+  GKG_TRY(graph_of_source(engine, iri, GKG_ROLE_NAMED, graph, error));
   if (gkg_sources_is_shipped(engine, *graph)) {
     gkg_error_set(error, GKG_BAD_INPUT, "the built-in graph <%s> cannot change",
                   iri);
@@ -300,7 +302,7 @@ static GkgStatus graph_to_edit(GkgEngine *engine, const char *iri,
   }
   return gkg_sources_find(&engine->sources, *graph)
              ? GKG_OK
-             : gkg_sources_graph(engine, iri, GKG_ROLE_DATA, graph, error);
+             : graph_of_source(engine, iri, GKG_ROLE_DATA, graph, error);
 }
 
 GkgStatus gkg_sources_add(GkgEngine *engine, const char *iri, GkgTriple triple,

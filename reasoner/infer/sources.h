@@ -45,11 +45,6 @@ static inline GkgSourceInfo *gkg_sources_find(const GkgSources *sources,
   return at == GKG_NOT_FOUND ? NULL : &sources->infos.items[at];
 }
 
-/// The graph that holds, or would hold, the quads of a source.
-GKG_NODISCARD GkgStatus gkg_sources_graph(GkgEngine *engine, const char *iri,
-                                          GkgRole role, GkgTerm *graph,
-                                          GkgError *error);
-
 /// What a source says. A quad's graph is GKG_ANY unless the source names one.
 typedef struct {
   GKG_VECTOR(GkgQuad) quads;

@@ -43,10 +43,6 @@ static bool is_one_of(int32_t c, const char *set) {
   return c > 0 && c < 0x80 && strchr(set, c);
 }
 
-static bool is_digit(int32_t c) {
-  return c >= '0' && c <= '9';
-}
-
 static int32_t next(Translator *t) {
   while (t->flags & GKG_REGEX_SPACED && !t->class_depth && t->at < t->end &&
          is_one_of(*t->at, " \t\n\r")) {
@@ -132,7 +128,7 @@ static bool translate_property(Translator *t, bool complement) {
   for (size_t length = 0; !accept(t, '}'); ++length) {
     const int32_t c = next(t);
     if (length + 1 == sizeof name ||
-        !(gkg_is_letter(c) || is_digit(c) || c == '-')) {
+        !(gkg_is_letter(c) || gkg_is_digit(c) || c == '-')) {
       return false;
     }
     name[length] = (char)c;
@@ -177,7 +173,7 @@ static int32_t unescape(int32_t c) {
   case 't':
     return '\t';
   default:
-    return gkg_is_letter(c) || is_digit(c) ? END : c;
+    return gkg_is_letter(c) || gkg_is_digit(c) ? END : c;
   }
 }
 
@@ -253,7 +249,7 @@ static bool translate_class(Translator *t) {
 
 /// Further digits belong to the number while there is such a group.
 static bool translate_back_reference(Translator *t, uint32_t group) {
-  while (is_digit(peek(t)) &&
+  while (gkg_is_digit(peek(t)) &&
          (uint64_t)group * 10 + (uint64_t)(peek(t) - '0') <= t->groups) {
     group = group * 10 + (uint32_t)(next(t) - '0');
   }
@@ -267,7 +263,7 @@ static bool translate_escape(Translator *t) {
     gkg_buffer_printf(t->out, "\\x{%x}", (unsigned)unescape(c));
     return true;
   }
-  if (is_digit(c)) {
+  if (gkg_is_digit(c)) {
     return translate_back_reference(t, (uint32_t)(c - '0'));
   }
   if (c == 'b' || c == 'B') {
