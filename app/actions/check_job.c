@@ -82,7 +82,7 @@ GkgStatus gkg_job_read_file(GkgJob *job, const char *path, GkgError *error) {
   GkgBuffer content = {0};
   GkgBuffer base = {0};
   gkg_job_clear_file(job);
-  GkgStatus status = gkg_path_read(&content, path, error);
+  GkgStatus status = gkg_path_read_small(&content, path, error);
   const char *text = gkg_buffer_text(&content);
   if (status == GKG_OK && is_rdf(path, text, content.length)) {
     status = gkg_path_iri(&base, path, error);

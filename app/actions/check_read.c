@@ -21,16 +21,20 @@ static const char *const claims[] = {GPU("PerformanceSufficiency"),
                                      GPU("ProportionalSpeedup"),
                                      GPU("OptimalPerformance")};
 
-/// Lists are short, so each addition makes a new one.
-static void add_text(GkgLookup *lookup, GkgTexts *texts, const char *text) {
+static bool make_room(GkgLookup *lookup, GkgTexts *texts, size_t extra) {
   const char **items =
-      text ? gkg_lookup_array(lookup, texts->count + 1, sizeof *items) : NULL;
-  if (items) {
-    for (size_t i = 0; i < texts->count; ++i) {
-      items[i] = texts->items[i];
-    }
-    items[texts->count++] = text;
-    texts->items = items;
+      gkg_lookup_array(lookup, texts->count + extra, sizeof *items);
+  for (size_t i = 0; items && i < texts->count; ++i) {
+    items[i] = texts->items[i];
+  }
+  texts->items = items ? items : texts->items;
+  return items != NULL;
+}
+
+/// For short lists, as each addition makes a new one.
+static void add_text(GkgLookup *lookup, GkgTexts *texts, const char *text) {
+  if (text && make_room(lookup, texts, 1)) {
+    texts->items[texts->count++] = text;
   }
 }
 
@@ -43,9 +47,12 @@ static bool states(GkgLookup *lookup, GkgTerm subject, const char *property,
 static GkgTexts read_texts(GkgLookup *lookup, GkgTerm subject,
                            const char *property) {
   const GkgTermList values = gkg_lookup_all(lookup, subject, property);
-  GkgTexts texts = {0};
-  for (size_t i = 0; i < values.count; ++i) {
-    add_text(lookup, &texts, gkg_lookup_name(lookup, values.items[i]));
+  GkgTexts texts = {values.count
+                        ? gkg_lookup_array(lookup, values.count, sizeof(char *))
+                        : NULL};
+  for (size_t i = 0; texts.items && i < values.count; ++i) {
+    texts.items[texts.count] = gkg_lookup_name(lookup, values.items[i]);
+    texts.count += texts.items[texts.count] != NULL;
   }
   return texts;
 }
@@ -227,13 +234,18 @@ static bool is_established(GkgLookup *lookup, const GkgReport *report,
   return count && i == count;
 }
 
+/// Appends those of `more` that `texts` lacks.
 static void add_new_texts(GkgLookup *lookup, GkgTexts *texts, GkgTexts more) {
+  const GkgTexts old = *texts;
   for (size_t m = 0; m < more.count; ++m) {
     size_t i = 0;
-    while (i < texts->count && strcmp(texts->items[i], more.items[m]) != 0) {
+    while (i < old.count && strcmp(old.items[i], more.items[m]) != 0) {
       ++i;
     }
-    add_text(lookup, texts, i == texts->count ? more.items[m] : NULL);
+    if (i == old.count &&
+        (texts->count > old.count || make_room(lookup, texts, more.count))) {
+      texts->items[texts->count++] = more.items[m];
+    }
   }
 }
 

@@ -71,3 +71,12 @@ GkgStatus gkg_path_read(GkgBuffer *text, const char *path, GkgError *error) {
   GKG_TRY(gkg_file_read(path, text, error));
   return gkg_text_decode(text, gkg_path_shown(path), error);
 }
+
+GkgStatus gkg_path_read_small(GkgBuffer *text, const char *path,
+                              GkgError *error) {
+  const GkgReadLimit limit = {32, 32,
+                              "check that it is the file you mean; facts go "
+                              "after --data, and a model after --model"};
+  GKG_TRY(gkg_file_read_within(path, limit, text, error));
+  return gkg_text_decode(text, gkg_path_shown(path), error);
+}

@@ -19,4 +19,8 @@ void gkg_path_stem(GkgBuffer *stem, const char *path);
 GKG_NODISCARD GkgStatus gkg_path_read(GkgBuffer *text, const char *path,
                                       GkgError *error);
 
+/// As gkg_path_read, for what is never large: a job, a query or a key.
+GKG_NODISCARD GkgStatus gkg_path_read_small(GkgBuffer *text, const char *path,
+                                            GkgError *error);
+
 #endif

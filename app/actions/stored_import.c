@@ -1,4 +1,5 @@
 #include "actions/path.h"
+#include "actions/shell_word.h"
 #include "actions/stored_backup.h"
 #include "actions/stored_edit.h"
 #include "fleet/update.h"
@@ -76,10 +77,9 @@ static GkgStatus check_content(const GkgHostReport *report, GkgError *error) {
   if (!report->claims.count) {
     gkg_error_set(error, GKG_BAD_INPUT, "there are no statements in it");
     gkg_error_at(error, report->file, 0);
-    gkg_error_help(error,
-                   "to remove what it gave before, use `gpukg retire "
-                   "--source %s`",
-                   report->format);
+    gkg_shell_help(error,
+                   "to remove what it gave before, use `gpukg retire --source",
+                   report->format, "`");
     return GKG_BAD_INPUT;
   }
   for (size_t i = 0; i < report->claims.count; ++i) {

@@ -1,6 +1,6 @@
 #include "report/check.h"
+#include "actions/shell_word.h"
 #include "answers/question.h"
-#include "answers/shell.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,9 @@
 #include "answers/question.h"
 #include "common/nearest.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 GkgStatus gkg_saved_query_find(const char *name, GkgSavedQuery *saved,
                                GkgError *error) {
   GkgNearest nearest = {name};
@@ -45,9 +48,10 @@ static GkgStatus read_request(const GkgQuestion *question,
                               &results, error));
   request->results = (GkgResults)results;
   if (gkg_question_syntax(question, &request->syntax, error) != GKG_OK) {
-    gkg_error_help(error, "--format is for graphs: " GKG_SYNTAX_NAMES
-                          "; --results is for rows: table, json, xml, csv or "
-                          "tsv");
+    gkg_error_help(
+        error,
+        "--format is for graphs: " GKG_SYNTAX_NAMES
+        "; --results is for rows: table, json, xml, csv, tsv or spreadsheet");
     return GKG_BAD_INPUT;
   }
   if (question->bare) {
@@ -57,6 +61,26 @@ static GkgStatus read_request(const GkgQuestion *question,
   request->base = gkg_question_value(question, "base");
   return request->base ? gkg_option_check_iri("base", request->base, error)
                        : GKG_OK;
+}
+
+/// The W3C's CSV keeps control characters, which a terminal would obey.
+static GkgStatus show_csv(GkgGraph *graph, const GkgQueryRequest *request,
+                          FILE *terminal, GkgError *error) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *memory = open_memstream(&text, &length);
+  if (!memory) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  GkgStatus status = gkg_graph_query(graph, request, memory, error);
+  if ((fclose(memory) != 0 || !text) && status == GKG_OK) {
+    status = GKG_OUT_OF_MEMORY(error);
+  }
+  if (status == GKG_OK) {
+    gkg_output_relay((GkgOutput){terminal}, text, length);
+  }
+  free(text);
+  return status;
 }
 
 static GkgStatus run(GkgQuestion *question, GkgError *error) {
@@ -82,7 +106,9 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   }
   request.syntax_only = false;
   request.plan_only = gkg_question_has(question, "plan");
-  return gkg_graph_query(question->graph, &request, stream, error);
+  return request.results == GKG_RESULTS_CSV && isatty(fileno(stream))
+             ? show_csv(question->graph, &request, stream, error)
+             : gkg_graph_query(question->graph, &request, stream, error);
 }
 
 /// "origin" is what errors call the text.

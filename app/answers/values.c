@@ -13,9 +13,13 @@ const GkgChoice gkg_syntax_choices[] = {
     {"dot", GKG_SYNTAX_DOT},       {NULL}};
 
 const GkgChoice gkg_results_choices[] = {
-    {"table", GKG_RESULTS_TABLE}, {"json", GKG_RESULTS_JSON},
-    {"xml", GKG_RESULTS_XML},     {"csv", GKG_RESULTS_CSV},
-    {"tsv", GKG_RESULTS_TSV},     {NULL}};
+    {"table", GKG_RESULTS_TABLE},
+    {"json", GKG_RESULTS_JSON},
+    {"xml", GKG_RESULTS_XML},
+    {"csv", GKG_RESULTS_CSV},
+    {"tsv", GKG_RESULTS_TSV},
+    {"spreadsheet", GKG_RESULTS_SPREADSHEET},
+    {NULL}};
 
 const char *gkg_syntax_media_type(GkgSyntax syntax) {
   return syntax == GKG_SYNTAX_NTRIPLES ? "application/n-triples"

@@ -1,4 +1,4 @@
-#include "answers/shell.h"
+#include "actions/shell_word.h"
 #include "cli/ignored.h"
 #include "cli/job.h"
 #include "cli/lease.h"

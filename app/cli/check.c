@@ -1,4 +1,4 @@
-#include "answers/shell.h"
+#include "actions/shell_word.h"
 #include "cli/answer.h"
 #include "cli/ignored.h"
 

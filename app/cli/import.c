@@ -1,3 +1,4 @@
+#include "actions/shell_word.h"
 #include "cli/store.h"
 
 /// Gives each file the last --host before it.
@@ -32,7 +33,7 @@ static GkgStatus list_files(const GkgCall *call, GkgFile *files,
   gkg_error_set(error, GKG_BAD_INPUT,
                 "--host names the reports after it, and none follows \"%s\"",
                 unused->value);
-  gkg_error_help(error, "write --host %s FILE, in that order", unused->value);
+  gkg_shell_help(error, "write --host", unused->value, " FILE, in that order");
   return GKG_BAD_INPUT;
 }
 

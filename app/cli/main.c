@@ -98,6 +98,11 @@ int main(int argc, char **argv) {
   GkgError error = {0};
   if (dispatch(&call, argc - 1, argv + 1, &error) != GKG_OK) {
     fflush(stdout);
+    if (error.status == GKG_NO_MEMORY && !error.help[0]) {
+      gkg_error_help(
+          &error,
+          "allow more memory (see `ulimit -v`), or give less input at once");
+    }
     gkg_error_write(&error, stderr);
     call.exit_code = GKG_EXIT_ERROR;
   }

@@ -1,4 +1,5 @@
 #include "actions/path.h"
+#include "actions/shell_word.h"
 #include "cli/answer.h"
 #include "report/table.h"
 
@@ -31,7 +32,7 @@ static GkgStatus list_saved(const GkgCall *call, GkgError *error) {
 
 static GkgStatus read_file(const char *path, Query *query, GkgError *error) {
   GkgQueryRequest *request = &query->request;
-  GKG_TRY(gkg_path_read(&query->text, path, error));
+  GKG_TRY(gkg_path_read_small(&query->text, path, error));
   request->text = gkg_buffer_text(&query->text);
   request->name = gkg_path_shown(path);
   const size_t length = strlen(request->text);
@@ -53,7 +54,7 @@ static GkgStatus read_operand(const char *text, Query *query, GkgError *error) {
   }
   if (!strchr(text, '{') && access(text, F_OK) == 0) {
     gkg_error_set(error, GKG_BAD_INPUT, "\"%s\" is a file, not a query", text);
-    gkg_error_help(error, "write --query %s", text);
+    gkg_shell_help(error, "write --query", text, "");
     return GKG_BAD_INPUT;
   }
   query->request.text = text;
@@ -89,7 +90,9 @@ static const GkgOptionGroup options = {
         {"saved", "NAME", "Run a saved query"},
         {"list", NULL, "List the saved queries"},
         {"results", "FORMAT",
-         "For SELECT and ASK: table (default), json, xml, csv or tsv", true},
+         "For SELECT and ASK: table (default), json, xml, csv, tsv, or "
+         "spreadsheet, a CSV file in which no cell can be a formula",
+         true},
         {"format", "SYNTAX", "For CONSTRUCT and DESCRIBE: " GKG_SYNTAX_NAMES,
          true},
         {"base", "IRI", "The base of relative IRIs (default: the file's)"},

@@ -57,7 +57,9 @@ static void show(const GkgQuestion *question, const GkgTranscript *transcript) {
   if (is_data && !isatty(fileno(question->out.stream))) {
     fwrite(transcript->output, 1, transcript->length, question->out.stream);
   } else {
-    gkg_output_relay(question->out, transcript->output, transcript->length);
+    const GkgOutput out = {question->out.stream,
+                           question->out.colour && !is_data};
+    gkg_output_relay(out, transcript->output, transcript->length);
   }
   fflush(question->out.stream);
   gkg_output_relay(question->afterword, transcript->afterword,

@@ -60,8 +60,8 @@ static GkgStatus read_tls(const GkgCall *call, Setup *setup, GkgError *error) {
     GKG_TRY(gkg_call_refuse(call, "tls-cert", "without --tls-key", error));
     return gkg_call_refuse(call, "tls-key", "without --tls-cert", error);
   }
-  GKG_TRY(gkg_path_read(&setup->certificate, certificate, error));
-  GKG_TRY(gkg_path_read(&setup->key, key, error));
+  GKG_TRY(gkg_path_read_small(&setup->certificate, certificate, error));
+  GKG_TRY(gkg_path_read_small(&setup->key, key, error));
   setup->options.certificate = gkg_buffer_text(&setup->certificate);
   setup->options.key = gkg_buffer_text(&setup->key);
   return GKG_OK;

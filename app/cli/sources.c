@@ -1,6 +1,7 @@
 #include "cli/sources.h"
 
 #include "actions/reports.h"
+#include "actions/shell_word.h"
 #include "answers/question.h"
 #include "cli/commands.h"
 #include "cli/store.h"
@@ -8,6 +9,7 @@
 #include "common/system.h"
 #include "report/blocks.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 const GkgOptionGroup gkg_source_options = {
@@ -66,7 +68,11 @@ GkgStatus gkg_call_probe_options(const GkgCall *call, GkgProbeOptions *options,
 }
 
 size_t gkg_call_default_memory(void) {
-  return gkg_system_total_memory("/proc", "/sys") / 2;
+  const size_t half = gkg_system_total_memory("/proc", "/sys") / 2;
+  // A table that doubles reserves more addresses than it has filled.
+  struct rlimit space = {RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  return space.rlim_cur / 4 < half ? space.rlim_cur / 4 : half;
 }
 
 static GkgStatus read_graph_options(const GkgCall *call,
@@ -97,7 +103,7 @@ static GkgStatus check_host_order(const GkgCall *call, GkgError *error) {
   gkg_error_set(error, GKG_BAD_INPUT,
                 "--host names the reports after it, and none follows \"%s\"",
                 unused);
-  gkg_error_help(error, "write --host %s --data FILE, in that order", unused);
+  gkg_shell_help(error, "write --host", unused, " --data FILE, in that order");
   return GKG_BAD_INPUT;
 }
 

@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-enum { MAX_DEPTH = 32, MAX_VALUES = 64 };
+// Each bracket takes two levels of depth.
+enum { MAX_DEPTH = 2 * 32, MAX_VALUES = 64 };
 
 typedef struct {
   GkgRequest *request;

@@ -6,7 +6,7 @@ enum { MAX_DEPTH = 8 };
 typedef struct {
   GkgRequest *request;
   const char *at;
-  bool malformed, counted;
+  bool malformed, counted, too_deep;
   bool ends_counted; ///< The latest operand has a count.
   GkgBrackets *brackets;
 } Parser;
@@ -21,6 +21,7 @@ static GkgFormula read_operand(Parser *parser, int depth) {
     parser->malformed |= *parser->at != close;
     parser->at += *parser->at == close;
   } else {
+    parser->too_deep |= *parser->at == '(' || *parser->at == '[';
     const bool negated = *parser->at == '!';
     parser->at += negated;
     const size_t length = strcspn(parser->at, "&|,()[]* ");
@@ -61,7 +62,10 @@ GkgFormula gkg_constraint_read(GkgRequest *request, const char *text,
                                uint32_t line, GkgBrackets *brackets) {
   Parser parser = {request, text, .brackets = brackets};
   GkgFormula formula = read_list(&parser, 0, false);
-  if (parser.malformed || *parser.at) {
+  if (parser.too_deep) {
+    gkg_cluster_refuse(request->cluster, line,
+                       "the constraint is nested more than %d deep", MAX_DEPTH);
+  } else if (parser.malformed || *parser.at) {
     gkg_cluster_refuse(request->cluster, line,
                        "the constraint \"%.80s\" is malformed", text);
   }

@@ -9,6 +9,8 @@
 
 #include <inttypes.h>
 
+enum { MOST_SETTINGS = 1000 };
+
 GkgJob *gkg_job_new(void) {
   return calloc(1, sizeof(GkgJob));
 }
@@ -170,6 +172,13 @@ GkgStatus gkg_job_refuse(const GkgJob *job, GkgJobOptionId option,
 }
 
 GkgStatus gkg_job_validate(const GkgJob *job, GkgError *error) {
+  if (job->flags.count + job->file.settings.count > MOST_SETTINGS) {
+    gkg_error_set(error, GKG_BAD_INPUT,
+                  "the job's options have more than %d values", MOST_SETTINGS);
+    gkg_error_at(error, job->file.name, 0);
+    gkg_error_help(error, "list only what the job needs");
+    return GKG_BAD_INPUT;
+  }
   GKG_TRY(gkg_job_validate_model(job, error));
   GKG_TRY(gkg_job_validate_kernel(job, error));
   const GkgSetting *nodes = gkg_job_find(job, GKG_JOB_NODES);

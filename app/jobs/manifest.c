@@ -1,6 +1,8 @@
 // Finds the pods in a manifest, whatever kind of object holds their template.
 #include "jobs/manifest.h"
 
+#include "base/hash.h"
+#include "base/tuples.h"
 #include "jobs/read.h"
 
 #include <ctype.h>
@@ -338,15 +340,31 @@ static void blame_template(GkgCluster *cluster) {
 
 static GkgItem *merged(GkgCluster *cluster, const GkgItem *item);
 
+/// A list or map in the making.
+typedef struct {
+  GkgItem *item, *last;
+  GkgTuples hashes; ///< Of its keys, so that a new one needs no search.
+} Parent;
+
+static bool has_key(GkgCluster *cluster, Parent *parent, const char *key) {
+  const uint32_t hash = (uint32_t)gkg_hash_bytes(key, strlen(key), 0);
+  const uint32_t before = parent->hashes.count;
+  return gkg_cluster_ok(cluster) &&
+         gkg_reading_check(cluster->out,
+                           gkg_tuples_add(&parent->hashes, &hash, NULL,
+                                          cluster->out->error)) &&
+         parent->hashes.count == before && gkg_item_find(parent->item, key);
+}
+
 /// Copies members to the end of `parent`. Its own come first, and so win over
 /// those that YAML's `<<` merges in.
-static void add_members(GkgCluster *cluster, GkgItem *parent, GkgItem **last,
+static void add_members(GkgCluster *cluster, Parent *parent,
                         const GkgItem *from) {
   for (const GkgItem *member = from->first; member; member = member->next) {
     if (gkg_cluster_is(member->key, "<<")) {
       continue;
     }
-    if (member->key && gkg_item_find(parent, member->key)) {
+    if (member->key && has_key(cluster, parent, member->key)) {
       if (gkg_item_find(from, member->key) != member) {
         gkg_cluster_refuse(cluster, member->line, "%.80s is given twice",
                            member->key);
@@ -355,18 +373,18 @@ static void add_members(GkgCluster *cluster, GkgItem *parent, GkgItem **last,
     }
     GkgItem *copy = merged(cluster, member);
     if (copy) {
-      *(*last ? &(*last)->next : &parent->first) = copy;
-      *last = copy;
+      *(parent->last ? &parent->last->next : &parent->item->first) = copy;
+      parent->last = copy;
     }
   }
   const GkgItem *base = gkg_item_at(from, "<<");
   if (base && base->kind == GKG_ITEM_MAP) {
-    add_members(cluster, parent, last, base);
+    add_members(cluster, parent, base);
   }
   for (base = base && base->kind == GKG_ITEM_LIST ? base->first : NULL; base;
        base = base->next) {
     if (base->kind == GKG_ITEM_MAP) {
-      add_members(cluster, parent, last, base);
+      add_members(cluster, parent, base);
     }
   }
 }
@@ -374,10 +392,11 @@ static void add_members(GkgCluster *cluster, GkgItem *parent, GkgItem **last,
 /// A copy of `item` without merge keys, or NULL on failure.
 static GkgItem *merged(GkgCluster *cluster, const GkgItem *item) {
   GkgItem *copy = gkg_cluster_array(cluster, 1, sizeof *copy);
-  GkgItem *last = NULL;
   if (copy) {
+    Parent parent = {copy, .hashes.width = 1};
     *copy = (GkgItem){item->kind, item->line, item->key, item->text};
-    add_members(cluster, copy, &last, item);
+    add_members(cluster, &parent, item);
+    gkg_tuples_free(&parent.hashes);
   }
   return copy;
 }

@@ -173,9 +173,11 @@ static GkgStatus parse_count(const char *text, uint64_t *count,
   end += *end == '.' ? 1 + strspn(end + 1, "0") : 0;
   *count = *end ? 0 : strtoull(text, NULL, 10);
   if (*count < 1 || *count > INT32_MAX) {
-    return GKG_FAIL(error, GKG_BAD_INPUT,
-                    "\"%.80s\" is not a whole number from 1 to %d", text,
-                    INT32_MAX);
+    gkg_error_set(error, GKG_BAD_INPUT,
+                  "\"%.80s\" is not a whole number from 1 to %d", text,
+                  INT32_MAX);
+    gkg_error_help(error, "give a count in digits, such as 8");
+    return GKG_BAD_INPUT;
   }
   return GKG_OK;
 }

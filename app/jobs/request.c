@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-enum { MAX_ALTERNATIVES = 256, MAX_TESTS = 64 };
+enum { MAX_ALTERNATIVES = 256, MAX_TESTS = 64, MAX_CONDITIONS = 256 };
 
 GkgRequest gkg_request_start(GkgJob *job, GkgCluster *cluster,
                              const char *scheduler) {
@@ -217,6 +217,15 @@ static void emit_test(GkgEmitter *out, const char *iri, const GkgTest *test) {
 void gkg_request_condition(GkgRequest *request, const char *subject,
                            GkgFormula formula, const char *text,
                            uint32_t line) {
+  if (++request->conditions > MAX_CONDITIONS) {
+    request->cluster->help =
+        "join selectors into one, or leave out those that every node meets";
+    gkg_cluster_refuse(
+        request->cluster, line,
+        "the job has more than %d conditions on its nodes and devices",
+        MAX_CONDITIONS);
+    return;
+  }
   if (formula.unreadable) {
     GKG_NOT_CHECKED(request, line, "%s, which gpukg cannot evaluate", text);
     return;

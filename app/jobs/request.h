@@ -15,6 +15,7 @@ typedef struct {
   GkgCluster *cluster;
   const char *iri;
   unsigned named; ///< How many resources have been given an IRI.
+  unsigned conditions;
 } GkgRequest;
 
 typedef GKG_VECTOR(const char *) GkgNames;

@@ -158,9 +158,13 @@ static void read_command(GkgShell *shell, const GkgShellWord *words,
     const char *text = words[i].text;
     const char *before = i ? words[i - 1].text : "";
     const size_t length = assigned_length(text);
-    if (*before == '-' && before[1] != '-' && strchr(before, 'c') &&
-        depth < MAX_DEPTH) {
+    const bool is_script =
+        *before == '-' && before[1] != '-' && strchr(before, 'c');
+    if (is_script && depth < MAX_DEPTH) {
       read_script((Script){shell, text, words[i].line, depth + 1});
+    } else if (is_script && strchr(text, ' ')) {
+      GKG_NOT_CHECKED(shell->request, words[i].line,
+                      "commands within more than %d shells", MAX_DEPTH);
     } else if (length) {
       gkg_shell_define(shell,
                        gkg_cluster_copy(shell->request->cluster, text, length),

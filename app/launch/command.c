@@ -1,7 +1,7 @@
 // A command as text, and as the key by which runs are compared.
 #include "launch/record.h"
 
-#include "answers/shell.h"
+#include "actions/shell_word.h"
 
 void gkg_command_spell(GkgBuffer *text, const char *const *command) {
   for (const char *const *word = command; *word; ++word) {

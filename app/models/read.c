@@ -448,6 +448,10 @@ static GkgStatus read_model(const char *path, const GkgItem *config,
   if (status == GKG_OK) {
     status = finish(&reading.reader, path, whole);
   }
+  if (status == GKG_BAD_INPUT && !error->help[0]) {
+    gkg_error_help(error, "give the model's own config.json, folder or "
+                          "weights, or state the need with --memory");
+  }
   *model = status == GKG_OK ? reading.reader.model : NULL;
   free(reading.reader.shapes.items);
   free(reading.reader.stored.items);

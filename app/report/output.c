@@ -1,5 +1,6 @@
 #include "report/output.h"
 
+#include "base/control.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -9,7 +10,11 @@
 #include <unistd.h>
 #include <uniwidth.h>
 
-enum { LINE_WIDTH = 80, ESCAPE_WIDTH = sizeof "\\x00" - 1 };
+enum {
+  LINE_WIDTH = 80,
+  ESCAPE_WIDTH = sizeof "\\x00" - 1,
+  WIDE_ESCAPE_WIDTH = sizeof "\\u0000" - 1,
+};
 
 static const char *const codes[] = {
     [GKG_STYLE_STRONG] = "1",  [GKG_STYLE_FAINT] = "2",
@@ -117,8 +122,11 @@ static size_t measure(const char *text, size_t length) {
   for (size_t at = 0; at < length;) {
     uint32_t code_point = 0;
     const size_t size = gkg_utf8_decode(text + at, length - at, &code_point);
-    const int columns = size ? uc_width(code_point, "UTF-8") : -1;
-    width += columns < 0 ? ESCAPE_WIDTH : (size_t)columns;
+    if (!size || gkg_is_control(code_point)) {
+      width += size && code_point > 0xff ? WIDE_ESCAPE_WIDTH : ESCAPE_WIDTH;
+    } else {
+      width += (size_t)abs(uc_width(code_point, "UTF-8"));
+    }
     at += size ? size : 1;
   }
   return width;

@@ -3,6 +3,7 @@
 
 #include "actions/devices.h"
 #include "base/ascii.h"
+#include "base/control.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -104,11 +105,19 @@ static void add_label(GkgBuffer *line, const char *name, const char *value) {
   GkgBuffer clean = {0};
   gkg_utf8_repair(&clean, value ? value : "");
   gkg_buffer_printf(line, "%s%s=\"", line->length ? "," : "", name);
-  for (const char *at = gkg_buffer_text(&clean); *at; ++at) {
+  for (size_t i = 0; i < clean.length; ++i) {
+    const char *at = clean.data + i;
+    uint32_t code = 0;
+    const size_t size = gkg_control_size(at, clean.length - i, &code);
     if (strchr("\\\"\n", *at)) {
-      gkg_buffer_add_char(line, '\\');
+      gkg_buffer_printf(line, "\\%c", *at == '\n' ? 'n' : *at);
+    } else if (size) {
+      // The format has no escape for it, so the value itself holds one.
+      gkg_buffer_printf(line, "\\\\u%04X", code);
+      i += size - 1;
+    } else {
+      gkg_buffer_add_char(line, *at);
     }
-    gkg_buffer_add_char(line, (char)(*at == '\n' ? 'n' : *at));
   }
   gkg_buffer_add_char(line, '"');
   line->failed |= clean.failed;

@@ -102,7 +102,7 @@ GKG_COMMAND_ROUTES(reason, "{\"count\": true}",
 static const GkgParameter query_parameters[] = {
     {"text", "SPARQL"},
     {"saved", "The name of a saved query, in place of text"},
-    {"results", "For rows: table, json, xml, csv or tsv"},
+    {"results", "For rows: table, json, xml, csv, tsv or spreadsheet"},
     {"format", "For graphs: turtle, ntriples, nquads, trig or dot"},
     {"base", "The base of relative IRIs"},
     {"syntax-only", "Only parse the query"},

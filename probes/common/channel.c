@@ -1,5 +1,6 @@
 #include "common/channel.h"
 
+#include "base/control.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -14,10 +15,6 @@ static bool is_space(uint32_t character) {
   return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
-static bool is_control(uint32_t character) {
-  return character < 0x20 || (character >= 0x7f && character < 0xa0);
-}
-
 // Returns the length of the cleaned text, which it ends with NUL.
 static size_t clean_value(const char *text, char clean[VALUE_SIZE]) {
   static const char replacement[] = "\xef\xbf\xbd";
@@ -30,7 +27,7 @@ static size_t clean_value(const char *text, char clean[VALUE_SIZE]) {
       clean[length] = ' ';
       length += length > 0;
     } else {
-      const bool stray = !size || is_control(character);
+      const bool stray = !size || gkg_is_control(character);
       const size_t added = stray ? sizeof replacement - 1 : size;
       memcpy(clean + length, stray ? replacement : text, added);
       kept = length += added;

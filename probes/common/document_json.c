@@ -48,15 +48,21 @@ static GkgStatus copy_string(Cursor *cursor, const char *token,
              : copy_text(cursor, token + 1, length, copy);
 }
 
+static void refuse_depth(GkgError *error) {
+  gkg_error_set(error, GKG_BAD_INPUT, "the JSON is nested more than %d deep",
+                GKG_DOCUMENT_MAX_DEPTH);
+  gkg_error_help(
+      error,
+      "leave out the deepest part, and check that each bracket is closed");
+}
+
 static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
                          unsigned depth, GkgItem **result);
 
 static GkgStatus convert_members(Cursor *cursor, json_t *value, unsigned depth,
                                  GkgItem *parent) {
   if (depth == GKG_DOCUMENT_MAX_DEPTH) {
-    gkg_error_set(cursor->error, GKG_BAD_INPUT,
-                  "the JSON is nested more than %d deep",
-                  GKG_DOCUMENT_MAX_DEPTH);
+    refuse_depth(cursor->error);
     gkg_error_at(cursor->error, cursor->input->name, cursor->line);
     return GKG_BAD_INPUT;
   }
@@ -114,6 +120,9 @@ GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
   if (!value) {
     gkg_error_set(error, GKG_BAD_INPUT, "this is not valid JSON: %s",
                   problem.text);
+    if (json_error_code(&problem) == json_error_stack_overflow) {
+      refuse_depth(error);
+    }
     gkg_error_at(error, input->name, 0);
     gkg_error_point(error, input->text, input->length,
                     problem.position > 0 ? (size_t)problem.position - 1 : 0);

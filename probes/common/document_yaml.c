@@ -41,6 +41,15 @@ static GkgStatus refuse(const Reader *reader, const char *problem) {
   return refuse_at(reader, reader->event.start_mark.line, problem);
 }
 
+static GkgStatus refuse_excess(const Reader *reader, const char *problem,
+                               int most, const char *help) {
+  char text[128];
+  snprintf(text, sizeof text, "%s; the limit is %d", problem, most);
+  const GkgStatus status = refuse(reader, text);
+  gkg_error_help(reader->error, "%s", help);
+  return status;
+}
+
 static GkgStatus advance(Reader *reader) {
   yaml_parser_t *parser = &reader->parser;
   yaml_event_delete(&reader->event);
@@ -104,7 +113,9 @@ static GkgStatus read_alias(Reader *reader, Tree *tree) {
     reader->aliased_items += target->size;
     return reader->aliased_items <= MAX_ALIASED_ITEMS
                ? GKG_OK
-               : refuse(reader, "its aliases expand to too many items");
+               : refuse_excess(reader, "its aliases expand to too many items",
+                               MAX_ALIASED_ITEMS,
+                               "avoid aliases of items that hold aliases");
   }
   return refuse(reader, "an alias names no earlier, complete anchor");
 }
@@ -162,7 +173,9 @@ static const yaml_char_t *anchor_of(const yaml_event_t *event) {
 static GkgStatus check_depth(const Reader *reader, unsigned depth) {
   return depth <= GKG_DOCUMENT_MAX_DEPTH
              ? GKG_OK
-             : refuse(reader, "it is nested too deeply");
+             : refuse_excess(
+                   reader, "it is nested too deeply", GKG_DOCUMENT_MAX_DEPTH,
+                   "leave out the deepest part, and check the indentation");
 }
 
 /// Reads the item that starts at the current event, and stops on its last.
@@ -192,7 +205,8 @@ static GkgStatus read_tree(Reader *reader, unsigned depth, Tree *tree) {
   anchor.tree = *tree;
   return reader->anchors.count < MAX_ANCHORS
              ? GKG_PUSH(reader->anchors, reader->error, anchor)
-             : refuse(reader, "it has too many anchors");
+             : refuse_excess(reader, "it has too many anchors", MAX_ANCHORS,
+                             "remove the anchors that no alias uses");
 }
 
 static GkgStatus read_documents(Reader *reader, const GkgItem **link) {

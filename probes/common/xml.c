@@ -5,6 +5,8 @@
 #include <expat.h>
 #include <string.h>
 
+enum { DEEPEST = 64 };
+
 typedef struct {
   XML_Parser parser;
   GkgArena *arena;
@@ -13,6 +15,7 @@ typedef struct {
   GkgXml *closed; ///< The latest child of `open`, if it has one.
   GkgBuffer text;
   size_t taken; ///< The root's length, once it is closed.
+  unsigned depth;
   bool exhausted;
 } Builder;
 
@@ -37,6 +40,10 @@ static const char *keep(Builder *builder, const char *text, size_t length) {
 static void open_element(void *context, const char *name,
                          const char **attributes) {
   Builder *builder = context;
+  if (++builder->depth > DEEPEST) {
+    XML_StopParser(builder->parser, XML_FALSE);
+    return;
+  }
   GkgXml *element = GKG_NEW(builder->arena, GkgXml, 1);
   if (!element) {
     run_out(builder);
@@ -80,9 +87,10 @@ static const char *keep_trimmed(Builder *builder) {
 static void close_element(void *context, const char *name) {
   (void)name;
   Builder *builder = context;
-  if (builder->exhausted) {
+  if (builder->exhausted || builder->depth > DEEPEST) {
     return;
   }
+  --builder->depth;
   GkgXml *element = builder->open;
   if (!element->first_child) {
     element->text = keep_trimmed(builder);
@@ -128,7 +136,10 @@ static GkgStatus describe_failure(const Builder *builder, bool fed,
                    code == XML_ERROR_UNCLOSED_TOKEN ||
                    code == XML_ERROR_PARTIAL_CHAR;
   const char *inside = builder->open ? builder->open->name : "the first tag";
-  if (cut) {
+  if (builder->depth > DEEPEST) {
+    gkg_error_set(error, GKG_BAD_INPUT, "the XML is nested more than %d deep",
+                  DEEPEST);
+  } else if (cut) {
     gkg_error_set(error, GKG_BAD_INPUT,
                   "the file is cut short: it ends inside %s", inside);
   } else {

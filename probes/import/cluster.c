@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MOST_HOSTS = 100000, MOST_DEVICES = 250000 };
+
 static const char digits[] = "0123456789";
 
 void gkg_cluster_refuse(GkgCluster *cluster, uint32_t line, const char *format,
@@ -127,11 +129,23 @@ static void emit_moment(GkgEmitter *out, const char *subject,
   }
 }
 
+/// A few bytes of host lists and counts can stand for any number of things.
+static void count_one(GkgCluster *cluster, size_t *count, size_t most,
+                      const char *things) {
+  if (++*count > most) {
+    cluster->help =
+        "check its host lists and counts, or give it in several files";
+    gkg_cluster_refuse(cluster, cluster->out->line,
+                       "the file describes more than %zu %s", most, things);
+  }
+}
+
 const char *gkg_cluster_emit_host(GkgCluster *cluster,
                                   const GkgReportHead *head,
                                   const char *scheduler) {
   GkgEmitter *out = cluster->out;
   const char *host = gkg_cluster_name(cluster, "host", head->host, NULL);
+  count_one(cluster, &cluster->hosts, MOST_HOSTS, "nodes");
   gkg_emit_report(out, head);
   gkg_emit_type(out, host, GPU("Host"));
   gkg_emit_text(out, host, GPU("hostName"), head->host);
@@ -145,6 +159,7 @@ const char *gkg_cluster_emit_device(GkgCluster *cluster,
                                     const char *profile) {
   GkgEmitter *out = cluster->out;
   const char *device = gkg_cluster_name(cluster, "device", head->host, key);
+  count_one(cluster, &cluster->devices, MOST_DEVICES, "GPUs");
   gkg_emit_type(out, device, profile ? GPU("MIGDevice") : GPU("GPUDevice"));
   gkg_emit_iri(out, device, GPU("host"),
                gkg_cluster_name(cluster, "host", head->host, NULL));

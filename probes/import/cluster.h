@@ -20,6 +20,7 @@ typedef struct {
   const char *help; ///< The command that gives a usable file.
   GkgArena arena;   ///< Holds all text and trees.
   char empty[1];
+  size_t hosts, devices; ///< Sent so far.
 } GkgCluster;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/control.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -15,27 +17,64 @@ static GkgStatus cannot_read(const char *path, int cause, GkgError *error) {
   return GKG_IO_FAILED;
 }
 
-GkgStatus gkg_file_read(const char *path, GkgBuffer *bytes, GkgError *error) {
+/// False if the file has more than `most` bytes, of which `known` are expected.
+static bool read_at_most(FILE *file, size_t known, size_t most,
+                         GkgBuffer *bytes) {
+  size_t wanted = known + READ_CHUNK;
+  for (size_t left = most; left && !feof(file) && !ferror(file);
+       wanted = READ_CHUNK) {
+    wanted = wanted < left ? wanted : left;
+    if (!gkg_buffer_reserve(bytes, wanted)) {
+      return true;
+    }
+    const size_t count = fread(bytes->data + bytes->length, 1, wanted, file);
+    bytes->length += count;
+    bytes->data[bytes->length] = '\0';
+    left -= count;
+  }
+  return feof(file) || ferror(file) || fgetc(file) == EOF;
+}
+
+GkgStatus gkg_file_read_within(const char *path, GkgReadLimit limit,
+                               GkgBuffer *bytes, GkgError *error) {
   FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
   if (!file) {
     return cannot_read(path, errno, error);
   }
   struct stat about;
-  size_t wanted = READ_CHUNK;
-  if (fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode)) {
-    wanted += (size_t)about.st_size;
-  }
-  while (!feof(file) && !ferror(file) && gkg_buffer_reserve(bytes, wanted)) {
-    bytes->length += fread(bytes->data + bytes->length, 1, wanted, file);
-    bytes->data[bytes->length] = '\0';
-    wanted = READ_CHUNK;
-  }
+  const bool regular =
+      fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode);
+  const size_t known = regular ? (size_t)about.st_size : 0;
+  // A file in /proc has no size, and can be as endless as a device.
+  const size_t mib = known ? limit.file_mib : limit.stream_mib;
+  const bool fits =
+      known <= mib << 20 && read_at_most(file, known, mib << 20, bytes);
   const int cause = ferror(file) ? errno : 0;
+  const char *name = file == stdin ? "<stdin>" : path;
   if (file != stdin) {
     fclose(file);
   }
-  return cause ? cannot_read(path, cause, error)
-               : gkg_buffer_status(bytes, error);
+  if (cause) {
+    return cannot_read(path, cause, error);
+  }
+  GkgStatus status = gkg_buffer_status(bytes, error);
+  if (!fits) {
+    status =
+        GKG_FAIL(error, GKG_OVER_LIMIT, "%s more than the limit of %zu MiB",
+                 known ? "the file holds" : "the input goes on for", mib);
+    gkg_error_help(error, "%s", limit.help);
+  }
+  if (status != GKG_OK) {
+    gkg_error_at(error, name, 0);
+  }
+  return status;
+}
+
+GkgStatus gkg_file_read(const char *path, GkgBuffer *bytes, GkgError *error) {
+  const GkgReadLimit limit = {
+      2048, 512,
+      "split it into files of up to 2 GiB; a pipe may bring 512 MiB"};
+  return gkg_file_read_within(path, limit, bytes, error);
 }
 
 size_t gkg_utf8_decode(const char *text, size_t length, uint32_t *code_point) {
@@ -147,9 +186,13 @@ GkgStatus gkg_text_decode(GkgBuffer *text, const char *name, GkgError *error) {
   const char *wide = wide_encoding(text);
   const bool converted = !wide || convert(text, wide);
   GKG_TRY(gkg_buffer_status(text, error));
-  while (starts_with(text, "\xef\xbb\xbf", 3)) {
-    text->length -= 3;
-    memmove(text->data, text->data + 3, text->length + 1);
+  size_t marks = 0;
+  while (strncmp(gkg_buffer_text(text) + marks, "\xef\xbb\xbf", 3) == 0) {
+    marks += 3;
+  }
+  if (marks) {
+    text->length -= marks;
+    memmove(text->data, text->data + marks, text->length + 1);
   }
   const size_t valid = gkg_utf8_valid_length(text->data, text->length);
   if (converted && valid == text->length) {
@@ -171,8 +214,8 @@ void gkg_text_write_safe(FILE *stream, const char *text) {
     if (!size) {
       fprintf(stream, "\\x%02x", (unsigned char)*text);
       size = 1;
-    } else if (code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0)) {
-      fprintf(stream, "\\x%02x", code_point);
+    } else if (gkg_is_control(code_point)) {
+      fprintf(stream, code_point > 0xff ? "\\u%04x" : "\\x%02x", code_point);
     } else {
       fwrite(text, 1, size, stream);
     }

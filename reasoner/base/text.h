@@ -4,7 +4,18 @@
 
 #include "base/buffer.h"
 
+/// Bounds on a regular file, and on a pipe or device, which may be endless.
+typedef struct {
+  size_t file_mib, stream_mib;
+  const char *help; ///< What to do about a longer one.
+} GkgReadLimit;
+
 /// Appends all of `path` to `bytes`. "-" is standard input.
+GKG_NODISCARD GkgStatus gkg_file_read_within(const char *path,
+                                             GkgReadLimit limit,
+                                             GkgBuffer *bytes, GkgError *error);
+
+/// As gkg_file_read_within, with the limits for a file of facts.
 GKG_NODISCARD GkgStatus gkg_file_read(const char *path, GkgBuffer *bytes,
                                       GkgError *error);
 

@@ -9,11 +9,15 @@ enum {
   SLOT_COUNT = 4096,
   LONGEST_PATTERN = 1 << 16,
   MOST_BYTES_HELD = 16 << 20,
-  // PCRE2 cannot be interrupted, so a search goes in steps between which the
-  // budget is checked: so many starting points, with little backtracking first.
+  // The budget is checked between windows of so many starting points, and at
+  // the callouts that gkg_regex_translate adds.
   WINDOW_BYTES = 4096,
-  QUICK_MATCH_LIMIT = 2000,
   MATCH_LIMIT = 20000000,
+  // PCRE2 counts neither the text that a repetition passes over, nor across
+  // starting points. Work does, in bytes, with a callout as so many.
+  CALLOUT_WORK = 16,
+  MOST_WORK = 1 << 30,
+  MOST_WORK_FOR_A_BYTE = 64,
   STACK_BYTES = 64 << 20,
 };
 
@@ -70,6 +74,7 @@ static Regexes *new_regexes(void) {
     return NULL;
   }
   pcre2_set_heap_limit(regexes->context, STACK_BYTES >> 10);
+  pcre2_set_match_limit(regexes->context, MATCH_LIMIT);
   return regexes;
 }
 
@@ -188,28 +193,52 @@ uint32_t gkg_regex_group_count(const GkgRegex *regex) {
   return pcre2_get_ovector_count(regex->match) - 1;
 }
 
+typedef struct {
+  const GkgExprScope *scope;
+  size_t start, position, work;
+  GkgStatus status;
+} Effort;
+
+static int count_work(pcre2_callout_block *block, void *context) {
+  Effort *effort = context;
+  const size_t now = block->current_position;
+  const size_t start = block->start_match;
+  const size_t before = start == effort->start ? effort->position : start;
+  effort->work += CALLOUT_WORK + (now > before ? now - before : 0);
+  effort->start = start;
+  effort->position = now;
+  if (effort->work > MOST_WORK + MOST_WORK_FOR_A_BYTE * block->subject_length) {
+    return PCRE2_ERROR_MATCHLIMIT;
+  }
+  // Another branch may have passed over all of the match so far, unseen.
+  effort->status = gkg_evaluator_spend(
+      effort->scope, CALLOUT_WORK + (now > start ? now - start : 0));
+  return effort->status == GKG_OK ? 0 : PCRE2_ERROR_CALLOUT;
+}
+
 static int run(Regexes *regexes, GkgRegex *regex, const GkgValue *subject,
-               size_t from, uint32_t options, uint32_t limit) {
-  pcre2_set_match_limit(regexes->context, limit);
+               size_t from, uint32_t options) {
   return (regex->native ? pcre2_jit_match : pcre2_match)(
       regex->code, (PCRE2_SPTR)subject->text, subject->length, from,
       options | PCRE2_NO_UTF_CHECK, regex->match, regexes->context);
 }
 
 /// Looks for a match that starts in the window set in the match context.
-static GkgStatus search(const GkgExprScope *scope, GkgRegex *regex,
+static GkgStatus search(Effort *effort, GkgRegex *regex,
                         const GkgValue *subject, size_t from, uint32_t options,
                         bool *found) {
+  const GkgExprScope *scope = effort->scope;
   Regexes *regexes = scope->evaluator->regexes;
-  int outcome = run(regexes, regex, subject, from, options, QUICK_MATCH_LIMIT);
-  if (outcome < PCRE2_ERROR_NOMATCH) {
-    GKG_TRY(gkg_budget_check(scope->budget, scope->error));
-    if (regex->native && !regexes->stack) {
-      regexes->stack = pcre2_jit_stack_create(1 << 15, STACK_BYTES, NULL);
-      pcre2_jit_stack_assign(regexes->context, NULL, regexes->stack);
-    }
-    outcome = run(regexes, regex, subject, from, options, MATCH_LIMIT);
+  pcre2_set_callout(regexes->context, count_work, effort);
+  int outcome = run(regexes, regex, subject, from, options);
+  if (outcome == PCRE2_ERROR_JIT_STACKLIMIT && !regexes->stack) {
+    regexes->stack = pcre2_jit_stack_create(1 << 15, STACK_BYTES, NULL);
+    pcre2_jit_stack_assign(regexes->context, NULL, regexes->stack);
+    outcome = regexes->stack ? run(regexes, regex, subject, from, options)
+                             : PCRE2_ERROR_NOMEMORY;
   }
+  pcre2_set_callout(regexes->context, NULL, NULL);
+  GKG_TRY(effort->status);
   *found = outcome >= 0;
   if (outcome == PCRE2_ERROR_NOMEMORY) {
     return GKG_OUT_OF_MEMORY(scope->error);
@@ -222,6 +251,7 @@ static GkgStatus search(const GkgExprScope *scope, GkgRegex *regex,
 GkgStatus gkg_regex_find(const GkgExprScope *scope, GkgRegex *regex,
                          const GkgValue *subject, size_t from,
                          bool may_be_empty, const size_t **offsets) {
+  Effort effort = {scope, from, from};
   for (;;) {
     size_t last = from + WINDOW_BYTES;
     while (last < subject->length && (subject->text[last] & 0xc0) == 0x80) {
@@ -231,7 +261,7 @@ GkgStatus gkg_regex_find(const GkgExprScope *scope, GkgRegex *regex,
     pcre2_set_offset_limit(scope->evaluator->regexes->context,
                            final ? PCRE2_UNSET : last);
     bool found = false;
-    GKG_TRY(search(scope, regex, subject, from,
+    GKG_TRY(search(&effort, regex, subject, from,
                    may_be_empty ? 0 : PCRE2_NOTEMPTY, &found));
     if (found || final) {
       *offsets = found ? pcre2_get_ovector_pointer(regex->match) : NULL;

@@ -273,6 +273,24 @@ static bool translate_escape(Translator *t) {
          emit(t, "]");
 }
 
+/// A callout, where the search can be stopped. Between two of them PCRE2 passes
+/// over the text once at most.
+#define PAUSE "(?C)"
+
+/// Whether the output ends in "(" or "(?", so that what follows is syntax.
+static bool opens_group(const Translator *t) {
+  const char *end = gkg_buffer_text(t->out) + t->out->length;
+  const size_t mark = t->out->length && end[-1] == '?';
+  return t->out->length > mark && end[-1 - (ptrdiff_t)mark] == '(';
+}
+
+static bool add_character(Translator *t, int32_t c) {
+  const bool ends_repeat =
+      is_one_of(c, "*+?}") && !is_one_of(peek(t), "*+?{") && !opens_group(t);
+  gkg_buffer_add_utf8(t->out, (uint32_t)c);
+  return emit(t, ends_repeat ? PAUSE : "");
+}
+
 static bool translate_item(Translator *t, int32_t c) {
   switch (c) {
   case '\\':
@@ -287,10 +305,9 @@ static bool translate_item(Translator *t, int32_t c) {
   case '(':
     // PCRE2 would read (* as an instruction.
     t->groups += peek(t) != '?';
-    return peek(t) != '*' && emit(t, "(");
+    return peek(t) != '*' && emit(t, opens_group(t) ? "(" : PAUSE "(");
   default:
-    gkg_buffer_add_utf8(t->out, (uint32_t)c);
-    return true;
+    return add_character(t, c);
   }
 }
 

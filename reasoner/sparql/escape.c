@@ -1,5 +1,7 @@
 #include "sparql/escape.h"
 
+#include "base/control.h"
+
 typedef signed char Lanes __attribute__((vector_size(16)));
 
 // Bytes above ASCII are negative, so one comparison finds them and C0.
@@ -39,20 +41,22 @@ size_t gkg_escape_plain_size(const char *text, size_t length,
 
 void gkg_escape_add(GkgBuffer *out, const char *text, size_t length,
                     const GkgEscaping *escaping) {
-  const unsigned char *bytes = (const unsigned char *)text;
   size_t copied = 0;
   for (size_t at = 0;; ++at) {
     at += gkg_escape_plain_size(text + at, length - at, escaping->special);
     if (at == length) {
       break;
     }
-    const bool is_c1 =
-        bytes[at] == 0xc2 && at + 1 < length && bytes[at + 1] < 0xa0;
-    if (bytes[at] < 0x80 || is_c1) {
+    uint32_t code_point = (unsigned char)text[at];
+    const size_t size =
+        code_point < 0x80
+            ? 1
+            : gkg_control_size(text + at, length - at, &code_point);
+    if (size) {
       gkg_buffer_add(out, text + copied, at - copied);
-      at += is_c1;
-      escaping->replace(out, bytes[at]);
-      copied = at + 1;
+      escaping->replace(out, code_point);
+      copied = at + size;
+      at = copied - 1;
     }
   }
   gkg_buffer_add(out, text + copied, length - copied);

@@ -10,11 +10,10 @@
 #define GKG_ADD(out, literal)                                                  \
   gkg_buffer_add((out), "" literal, sizeof(literal) - 1)
 
-/// A format's way with control characters (C0, DEL and C1) and with up to four
-/// other ASCII ones.
+/// A format's way with control characters and with up to four ASCII ones.
 typedef struct {
   char special[4]; ///< Unused places hold NUL.
-  void (*replace)(GkgBuffer *out, unsigned char code_point);
+  void (*replace)(GkgBuffer *out, uint32_t code_point);
 } GkgEscaping;
 
 void gkg_escape_add(GkgBuffer *out, const char *text, size_t length,

@@ -14,6 +14,7 @@ static const struct {
                          "<head/>\n<boolean>%s</boolean>\n</sparql>\n"},
     [GKG_RESULTS_CSV] = {gkg_results_csv, "%s\r\n"},
     [GKG_RESULTS_TSV] = {gkg_results_tsv, "%s\n"},
+    [GKG_RESULTS_SPREADSHEET] = {gkg_results_spreadsheet, "%s\r\n"},
 };
 
 static bool is_writable(const GkgOutput *output) {

@@ -39,6 +39,7 @@ void gkg_results_json(const GkgAnswer *answer, GkgOutput *output);
 void gkg_results_xml(const GkgAnswer *answer, GkgOutput *output);
 void gkg_results_csv(const GkgAnswer *answer, GkgOutput *output);
 void gkg_results_tsv(const GkgAnswer *answer, GkgOutput *output);
+void gkg_results_spreadsheet(const GkgAnswer *answer, GkgOutput *output);
 void gkg_results_table(const GkgAnswer *answer, GkgOutput *output);
 
 #define GKG_XML_RESULTS_START                                                  \

@@ -3,9 +3,10 @@
 
 #include "sparql/escape.h"
 
-static void replace(GkgBuffer *out, unsigned char code_point) {
+static void replace(GkgBuffer *out, uint32_t code_point) {
   static const char named[] = "\"\\\b\f\n\r\t";
-  const char *name = code_point ? strchr(named, code_point) : NULL;
+  const char *name =
+      code_point && code_point < 0x80 ? strchr(named, (int)code_point) : NULL;
   if (name) {
     gkg_buffer_add(out, (char[]){'\\', "\"\\bfnrt"[name - named]}, 2);
   } else {

@@ -1,10 +1,10 @@
 // Results as aligned columns, for a person at a terminal.
 #include "sparql/results.h"
 
+#include "base/control.h"
 #include "base/text.h"
 #include "sparql/escape.h"
 
-#include <unictype.h>
 #include <uniwidth.h>
 
 /// A wider cell pushes its own row along, and is never cut.
@@ -25,15 +25,10 @@ typedef struct {
   GkgBuffer *out;
 } Table;
 
-/// Whether the character would move the cursor or reorder the text around it.
-static bool is_disruptive(uint32_t code_point) {
-  return uc_is_cntrl(code_point) || uc_is_property_bidi_control(code_point);
-}
-
 static void add_character(Table *table, uint32_t code_point) {
   GkgBuffer *cell = &table->cell;
   const size_t before = cell->length;
-  if (!is_disruptive(code_point)) {
+  if (!gkg_is_control(code_point)) {
     gkg_buffer_add_utf8(cell, code_point);
     table->cell_width += (size_t)abs(uc_width(code_point, "UTF-8"));
     return;

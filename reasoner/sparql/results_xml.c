@@ -36,7 +36,7 @@ GkgStatus gkg_results_check_xml(const GkgAnswer *answer, GkgError *error) {
   return GKG_OK;
 }
 
-static void replace(GkgBuffer *out, unsigned char code_point) {
+static void replace(GkgBuffer *out, uint32_t code_point) {
   const char *entity = code_point == '&'   ? "&amp;"
                        : code_point == '<' ? "&lt;"
                        : code_point == '>' ? "&gt;"

@@ -1,5 +1,6 @@
 #include "store/spell.h"
 
+#include "base/control.h"
 #include "store/vocabulary.h"
 
 enum {
@@ -29,8 +30,6 @@ static const unsigned char ascii_classes[128] = {
 #undef I
 #undef W
 
-static const char hex_digits[] = "0123456789ABCDEF";
-
 static bool has_class(char byte, unsigned class) {
   return (unsigned char)byte < 0x80 &&
          (ascii_classes[(unsigned char)byte] & class);
@@ -45,24 +44,27 @@ static size_t plain_size(const char *text, size_t length, unsigned class) {
       if (!(ascii_classes[bytes[at]] & class)) {
         break;
       }
-    } else if (bytes[at] == 0xc2 && at + 1 < length && bytes[at + 1] < 0xa0) {
-      break; // U+0080 to U+009F are control characters too.
+    } else if (gkg_control_size(text + at, length - at, &(uint32_t){0})) {
+      break;
     }
   }
   return at;
 }
 
-static void add_escape(GkgBuffer *out, unsigned char code, bool in_string) {
+/// Appends the escape of the character at `text`, and gives its size.
+static size_t add_escape(GkgBuffer *out, const char *text, size_t length,
+                         bool in_string) {
   static const char named[] = "\t\b\n\r\f\"\\";
-  const char *name = in_string && code ? strchr(named, code) : NULL;
+  const char *name = in_string && *text ? strchr(named, *text) : NULL;
+  uint32_t code = 0;
+  const size_t size = gkg_control_size(text, length, &code);
   if (name) {
     const char escape[] = {'\\', "tbnrf\"\\"[name - named]};
     gkg_buffer_add(out, escape, sizeof escape);
   } else {
-    const char escape[] = {
-        '\\', 'u', '0', '0', hex_digits[code >> 4], hex_digits[code & 15]};
-    gkg_buffer_add(out, escape, sizeof escape);
+    gkg_buffer_printf(out, "\\u%04X", code);
   }
+  return size ? size : 1;
 }
 
 /// Appends `text` between the two characters of `ends`.
@@ -81,10 +83,10 @@ static void add_enclosed(GkgBuffer *out, const char *text, size_t length,
   gkg_buffer_add_char(out, ends[0]);
   while (plain < length) {
     gkg_buffer_add(out, text, plain);
-    plain += (unsigned char)text[plain] == 0xc2;
-    add_escape(out, (unsigned char)text[plain], class == PLAIN_IN_STRING);
-    text += plain + 1;
-    length -= plain + 1;
+    plain +=
+        add_escape(out, text + plain, length - plain, class == PLAIN_IN_STRING);
+    text += plain;
+    length -= plain;
     plain = plain_size(text, length, class);
   }
   gkg_buffer_add(out, text, length);

@@ -19,6 +19,7 @@ import kernels
 import querying
 import reasoning
 import serving
+import tenfold
 from harness import Bench, Failure, Section, progress, run, table
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -26,7 +27,7 @@ PARTS = {"rules": reasoning.rules, "queries": querying.queries,
          "change": reasoning.change, "growth": reasoning.growth,
          "store": fleet.store, "large-store": fleet.large_store,
          "serve": serving.serve,
-         "page": page.page,
+         "page": page.page, "tenfold": tenfold.tenfold,
          "clpeak": devices.clpeak, "cuda-copy": devices.cuda_copy,
          "kernels": kernels.examples}
 

@@ -16,6 +16,7 @@ import page
 import querying
 import reasoning
 import serving
+import tenfold
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["GPUKG_BUILD"])
@@ -51,6 +52,9 @@ class BenchmarkTest(unittest.TestCase):
     def test_the_store_parts_report_every_target(self):
         self.assertEqual(len(fleet.store(self.bench).targets), 2)
         self.assertEqual(len(fleet.large_store(self.bench).targets), 3)
+
+    def test_every_input_of_the_tenfold_part_is_read(self):
+        self.assertEqual(len(tenfold.tenfold(self.bench).rows), len(tenfold.WORKS))
 
     def test_the_server_part_meets_no_error(self):
         try:

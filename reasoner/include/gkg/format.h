@@ -19,6 +19,7 @@ typedef enum {
   GKG_RESULTS_XML,
   GKG_RESULTS_CSV,
   GKG_RESULTS_TSV,
+  GKG_RESULTS_SPREADSHEET, ///< CSV in which no cell can be a formula.
 } GkgResults;
 
 #endif
