@@ -148,7 +148,10 @@ static GkgStatus add_lines(GkgBuffer *source, File *file, GkgBuffer *text,
 
 static GkgStatus add_file(GkgBuffer *source, File *file, GkgError *error) {
   GkgBuffer text = {0};
-  GkgStatus status = gkg_file_read(file->path, &text, error);
+  const GkgReadLimit limit = {
+      MOST_BYTES >> 20, MOST_BYTES >> 20,
+      "give the file of OpenCL C that holds the kernel"};
+  GkgStatus status = gkg_file_read_within(file->path, limit, &text, error);
   if (status == GKG_OK) {
     status = gkg_text_decode(&text, file->path, error);
   }

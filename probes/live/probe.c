@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // NVML takes many seconds to wake a server's idle cards.
@@ -59,6 +60,20 @@ static bool loaded_same_library(const GkgChild *left, const GkgChild *right) {
   return one && other && *one == '/' && strcmp(one, other) == 0;
 }
 
+static const char *other_remedy(GkgSurvey *survey, const GkgChild *child) {
+  struct rlimit space;
+  if (child->state == GKG_CHILD_HUNG) {
+    return ", or allow more seconds with GPUKG_PROBE_TIMEOUT";
+  }
+  // PoCL reserves a stack for each core, and a GPU's driver maps its memory.
+  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+    return gkg_survey_format(
+        survey, ", or allow more than %ju MiB of address space with ulimit -v",
+        (uintmax_t)(space.rlim_cur >> 20));
+  }
+  return "";
+}
+
 static void pass_on_notes(GkgSurvey *survey, const GkgChild *child) {
   size_t offset = 0;
   for (const char *note = NULL;
@@ -83,9 +98,7 @@ static void pass_on_notes(GkgSurvey *survey, const GkgChild *child) {
       opencl ? "clinfo"
       : nvml ? "nvidia-smi"
              : "dmesg",
-      child->state == GKG_CHILD_HUNG
-          ? ", or allow more seconds with GPUKG_PROBE_TIMEOUT"
-          : "");
+      other_remedy(survey, child));
 }
 
 static GkgStatus gather(GkgSurvey *survey, GkgChild *children, size_t count) {

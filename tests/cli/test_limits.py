@@ -313,6 +313,17 @@ class Jobs(LimitTest):
         self.unchecked(64, lambda n: make.sbatch("#SBATCH -C " + "&".join(["f0"] * n)),
                        "cannot evaluate", 10**5)
 
+    def test_the_includes_of_a_kernel(self):
+        def chain(depth, copies=1):
+            for i in range(depth):
+                self.write(f"{i}.h", f'#include "{i + 1}.h"\n' * copies + " " * 1000)
+            self.write(f"{depth}.h", "kernel void k() {}\n")
+            return "check", "--allow-cpu", "--kernel", "0.h"
+        self.accepts(*chain(32))
+        self.refuses(*chain(33), place=r"\d+\.h", saying="")
+        self.refuses(*chain(32, copies=2), place=r"\d+\.h", saying="")
+        self.refuses("check", "--kernel", "/dev/zero", place="/dev/zero", saying="64 MiB")
+
     def test_a_variable_that_doubles(self):
         self.write("input", make.sbatch("", "v0=xx\n" + each(
             100, lambda i: f"v{i + 1}=$v{i}$v{i}\n")))
