@@ -79,7 +79,8 @@ WORKS = [
     stored("explain", "?d a gpu:GPUDevice"), stored("query", "--saved", "inventory"),
     stored("export"), stored("reason"), stored("changes"), stored("allocations"),
     stored("backup"),
-    Work("`restore`, nodes", 1000, make.scontrol, ("restore", "BACKUP", "--store", "NEW")),
+    Work("`restore`, nodes", 1000, make.scontrol,
+         ("restore", "BACKUP", "--store", "NEW")),
     Work("`allocate`, nodes", 1000, make.scontrol, ("allocate", "--store", "STORE")),
     Work("`gate`, nodes", 1000, make.scontrol, ("gate", "SCRIPT", "--store", "STORE")),
 ]
@@ -92,7 +93,8 @@ def prepare(bench: Bench, work: Work, size: int, folder: Path) -> dict[str, Path
     paths = {name: folder / name.lower()
              for name in ("INPUT", "STORE", "FLEET", "SCRIPT", "BACKUP")}
     content = work.generate(size)
-    paths["INPUT"].write_bytes(content.encode() if isinstance(content, str) else content)
+    paths["INPUT"].write_bytes(
+        content.encode() if isinstance(content, str) else content)
     paths["FLEET"].write_text(make.scontrol(4))
     (folder / "config.json").write_text(make.model_config())
     paths["SCRIPT"].write_text(make.sbatch())
@@ -128,6 +130,7 @@ def tenfold(bench: Bench) -> Section:
     worst, name = max(growths)
     return Section(
         "Ten times the size",
-        ["Input or command", "Size", "CPU at 1", "At the size", "At ten times", "Growth"],
+        ["Input or command", "Size", "CPU at 1", "At the size", "At ten times",
+         "Growth"],
         rows, [Target("Ten times the input, at worst", f"{times(worst)} ({name})",
                       f"≤ {MOST_GROWTH}×", worst <= MOST_GROWTH)])

@@ -77,13 +77,15 @@ def clinfo(devices: int) -> str:
     return ("Number of platforms   1\n  Platform Name   Example\n\n"
             f"  Platform Name   Example\nNumber of devices   {devices}\n") + each(
         devices, lambda i: f"  Device Name   Card {i}\n  Device Type   GPU\n"
-        "  Global memory size   8589934592 (8GiB)\n  Device Extensions   cl_khr_fp64\n\n")
+        "  Global memory size   8589934592 (8GiB)\n"
+        "  Device Extensions   cl_khr_fp64\n\n")
 
 
 def dcgm(hosts: int) -> str:
     return "".join(each(8 * hosts, lambda i: (
         f'DCGM_FI_DEV_{field}{{gpu="{i % 8}",UUID="{uuid(i)}",modelName="NVIDIA L4",'
-        f'Hostname="n{i // 8}"}} 100\n')) for field in ("FB_FREE", "FB_USED", "GPU_UTIL"))
+        f'Hostname="n{i // 8}"}} 100\n'))
+        for field in ("FB_FREE", "FB_USED", "GPU_UTIL"))
 
 
 def kernel_log(lines: int, hosts: int) -> str:
@@ -95,11 +97,13 @@ def kernel_log(lines: int, hosts: int) -> str:
 def scontrol(nodes: int, features: int = 2, partitions: int = 1) -> str:
     listed = each(features, lambda i: f"f{i}", ",")
     return each(nodes, lambda i: (
-        f"NodeName=n{i} Arch=x86_64\n CPUAlloc=0 CPUTot=64\n AvailableFeatures={listed}\n"
+        f"NodeName=n{i} Arch=x86_64\n CPUAlloc=0 CPUTot=64\n"
+        f" AvailableFeatures={listed}\n"
         f" Gres=gpu:a100:4\n RealMemory=512000\n State=IDLE\n"
         f" Partitions=p{i % partitions}\n\n")) + each(partitions, lambda p: (
             f"PartitionName=p{p}\n Default={'NO' if p else 'YES'}\n Nodes="
-            + ",".join(f"n{i}" for i in range(p, nodes, partitions)) + "\n State=UP\n\n"))
+            + ",".join(f"n{i}" for i in range(p, nodes, partitions))
+            + "\n State=UP\n\n"))
 
 
 def sinfo(nodes: int, gpus: int = 4) -> str:
@@ -148,7 +152,8 @@ def turtle(statements: int) -> str:
 def rdf_xml(statements: int) -> str:
     return ('<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
             'xmlns="urn:x:">\n' + each(statements, lambda i: (
-                f'<rdf:Description rdf:about="urn:x:{i}"><p>{i}</p></rdf:Description>\n'))
+                f'<rdf:Description rdf:about="urn:x:{i}"><p>{i}</p>'
+                "</rdf:Description>\n"))
             + "</rdf:RDF>\n")
 
 

@@ -36,7 +36,8 @@ REPORTS = {
     "nodes.json": make.kube_nodes(1).replace('"NVIDIA-L4"', QUOTED)
     .replace('"l0": "v"', f"{QUOTED}: {QUOTED}").replace('"n0"', QUOTED[:-1] + 'k"'),
     "cluster.txt": make.scontrol(1).replace("f0", MILD).replace("a100", MILD)
-    .replace("n0", MILD.split("$")[0]).replace("p0", MILD).replace("=IDLE", f"=DOWN\n Reason={MILD}"),
+    .replace("n0", MILD.split("$")[0]).replace("p0", MILD)
+    .replace("=IDLE", f"=DOWN\n Reason={MILD}"),
     f"{HOSTILE}.xml": make.smi_xml(1).replace("NVIDIA L4", MILD),
 }
 SCRIPT = make.sbatch(f'#SBATCH -J "{MILD}" -A "{MILD}" -p "{MILD}"',
@@ -98,7 +99,8 @@ class InjectionTest(ServedTest):
                 *(("export", "--format", syntax) for syntax in SYNTAXES),
                 *(("query", EVERYTHING, "--results", form)
                   for form in ("table", "json", "tsv", "spreadsheet")),
-                ("query", f"SELECT ({json.dumps(MILD)} AS ?a) {{}}", "--results", "xml"),
+                ("query", f"SELECT ({json.dumps(MILD)} AS ?a) {{}}",
+                 "--results", "xml"),
                 ("retire", HOSTILE)):
             with self.subTest(arguments):
                 self.run_tame(*arguments, *self.store)
@@ -111,13 +113,15 @@ class InjectionTest(ServedTest):
 
     def test_errors(self):
         for arguments in (
-                (HOSTILE,), ("check", f"--{HOSTILE[1:]}"), ("check", "--memory", HOSTILE),
+                (HOSTILE,), ("check", f"--{HOSTILE[1:]}"),
+                ("check", "--memory", HOSTILE),
                 ("check", HOSTILE), ("devices", "--data", self.write("bad", HOSTILE)),
                 ("devices", "--data", self.write("bad.ttl", f"<a> <b> {HOSTILE}")),
                 ("check", self.write("bad.yaml", f"{QUOTED}: 1")),
                 ("check", "--model", self.write("config.json", f'{{"a": {HOSTILE}}}')),
                 ("query", f"ASK {{ {HOSTILE}"), ("explain", HOSTILE),
-                ("release", HOSTILE, *self.store), ("restore", self.script, *self.store)):
+                ("release", HOSTILE, *self.store),
+                ("restore", self.script, *self.store)):
             with self.subTest(arguments):
                 self.run_tame(*arguments, fails=True)
 
@@ -135,12 +139,12 @@ class InjectionTest(ServedTest):
     def test_no_cell_is_a_formula(self):
         values = ('"=1+1" "+A1" "-A1" "@A1" " =1" "\\t=1" "\uff1d1" "a;=1" "a;\\"=1" '
                   '"-1+1"^^<http://www.w3.org/2001/XMLSchema#integer> -2.5e3 "a,b"')
-        text = self.run_tame("query", "--bare", f"SELECT ?v {{ VALUES ?v {{ {values} }} }}",
-                             "--results", "spreadsheet", shows=False)
+        text = self.run_tame("query", "--bare", "--results", "spreadsheet",
+                             f"SELECT ?v {{ VALUES ?v {{ {values} }} }}", shows=False)
         self.assertEqual(
             [cell for cell, in csv.reader(io.StringIO(text, newline=""))],
-            ["\ufeffv", "'=1+1", "'+A1", "'-A1", "'@A1", "' =1", "\\u0009=1", "'\uff1d1",
-             "a;'=1", "a;'\"=1", "'-1+1", "-2.5e3", "a,b"])
+            ["\ufeffv", "'=1+1", "'+A1", "'-A1", "'@A1", "' =1", "\\u0009=1",
+             "'\uff1d1", "a;'=1", "a;'\"=1", "'-1+1", "-2.5e3", "a,b"])
 
     def test_data_reads_back_the_same(self):
         def rows(*source):
@@ -148,7 +152,8 @@ class InjectionTest(ServedTest):
         before = rows("--data", "site.ttl")
         self.assertIn(HOSTILE, before)
         for syntax in ("turtle", "ntriples"):
-            text = self.run_tame("export", "--bare", "--data", "site.ttl", "--format", syntax)
+            text = self.run_tame("export", "--bare", "--data", "site.ttl",
+                                 "--format", syntax)
             self.assertEqual(rows("--data", self.write("again.ttl", text)), before)
         self.assertIn(HOSTILE, [device["host"] for device in
                                 self.json("devices", *self.store)["devices"]])
@@ -162,7 +167,8 @@ class InjectionTest(ServedTest):
     def test_suggested_commands(self):
         def shell(line):
             done = subprocess.run(["bash", "-c", line], cwd=self.folder, timeout=300,
-                                  env=self.environment(), capture_output=True, text=True)
+                                  env=self.environment(), capture_output=True,
+                                  text=True)
             self.assertEqual(done.returncode, 0, (line, done.stderr))
             return done.stdout
         for arguments in (("check", self.script), ("allocate", "--name", MILD)):
@@ -182,8 +188,11 @@ class InjectionTest(ServedTest):
         program = """
             local folder, text = os.getenv("FOLDER"), os.getenv("TEXT")
             local gate = loadfile(folder .. "/gpukg.lua")(folder)
-            local ruling = gate.ask({ request = { gres = "gpu:1", partition = text,
-              account = text }, script = "#GPUKG " .. text:gsub("\\r", ""), comment = text }, "controller", text)
+            local ruling = gate.ask({
+              request = { gres = "gpu:1", partition = text, account = text },
+              script = "#GPUKG " .. text:gsub("\\r", ""),
+              comment = text,
+            }, "controller", text)
             print(ruling.failure or table.concat(ruling.messages, "\\n"))"""
         folder = shutil.copytree(ROOT / "app/deploy/slurm", self.folder / "hooks")
         self.write("hooks/gpukg.conf",
@@ -196,11 +205,11 @@ class InjectionTest(ServedTest):
 
     def test_routes(self):
         server = self.serve(*self.store)
-        review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
-            "uid": HOSTILE, "operation": "CREATE", "object": {
-                "apiVersion": "v1", "kind": "Pod", "metadata": {"name": HOSTILE}, "spec": {
-                    "nodeSelector": SELECTOR, "containers": [
-                        {"resources": {"limits": {"nvidia.com/gpu": 1}}}]}}}}
+        pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": HOSTILE},
+               "spec": {"nodeSelector": SELECTOR, "containers": [
+                   {"resources": {"limits": {"nvidia.com/gpu": 1}}}]}}
+        review = {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+                  "request": {"uid": HOSTILE, "operation": "CREATE", "object": pod}}
         requests = {
             "/api/check": (JOB, {}), "/api/gate": ({"gate": {}, "file": POD}, {}),
             "/api/admission": (review, {}), "/api/watch": ({}, {}),
@@ -215,13 +224,15 @@ class InjectionTest(ServedTest):
             for accept, more in (("*/*", {}), ("text/plain, */*;q=0.1", {}),
                                  ("*/*", {HOSTILE: HOSTILE})):
                 answer = server.request(
-                    "GET" if body is None else "POST", path.replace("{name}", "%1b%0aForged"),
-                    body, {**BEARER, "Accept": accept}, status=None, **parameters, **more)
+                    "GET" if body is None else "POST",
+                    path.replace("{name}", "%1b%0aForged"), body,
+                    {**BEARER, "Accept": accept}, status=None, **parameters, **more)
                 with self.subTest((path, accept, more)):
                     if not more and "{" not in path:
                         self.assertEqual(answer.status, 200, answer.text)
                     # A NUL ends the first part of what only gpukg reads.
-                    self.tame(answer.text.replace("\0", "", "vnd.gpukg" in answer.type), path)
+                    ends = answer.type.count("vnd.gpukg")
+                    self.tame(answer.text.replace("\0", "", ends), path)
                     self.assertNotIn("Forged", answer.headers)
                     self.assertRegex("".join(answer.headers.values()), "^[ -~]*$")
         metrics = server.get("/metrics").text

@@ -152,7 +152,7 @@ class Sizes(LimitTest):
             self.refuses(*(word.replace("input", "/dev/zero") for word in command),
                          place="/dev/zero", saying="limit of 32 MiB")
         self.refuses("check", "--model", "/dev/zero", "--data", "fleet",
-                     place="/dev/zero", saying="")
+                     place="/dev/zero", saying="64 MiB")
 
     @large
     def test_a_job_file(self):
@@ -206,7 +206,8 @@ class Nesting(LimitTest):
 
     def test_cel(self):
         self.write("fleet", make.slices(1))
-        self.unchecked(32, lambda n: make.claim(nest(n, "(", "device.driver == 'a'", ")")),
+        test = "device.driver == 'a'"
+        self.unchecked(32, lambda n: make.claim(nest(n, "(", test, ")")),
                        "cannot evaluate", 100000)
 
     def test_shells(self):
@@ -220,8 +221,8 @@ class Nesting(LimitTest):
 
 class Expansion(LimitTest):
     def test_yaml_anchors(self):
-        self.bound(1000, lambda n: make.slices(1) + each(n, lambda i: f"k{i}: &a{i} 1\n"),
-                   IMPORT, "limit is 1000")
+        self.bound(1000, lambda n: make.slices(1) + each(
+            n, lambda i: f"k{i}: &a{i} 1\n"), IMPORT, "limit is 1000")
 
     def test_yaml_aliases(self):
         self.bound(100000, lambda n: make.slices(1) + "a: &a 1\nb: [" + "*a," * n + "]",
@@ -287,7 +288,8 @@ class Jobs(LimitTest):
         self.write("input", make.model_config())
         for option in ("gpus", "tp", "pp", "context", "batch"):
             self.accepts(*MODEL, f"--{option}", most)
-            self.refuses(*MODEL, f"--{option}", most + 1, place="gpukg", saying=str(most))
+            self.refuses(*MODEL, f"--{option}", most + 1, place="gpukg",
+                         saying=str(most))
         self.accepts("check", "--data", "fleet", "--gpus", most, "--nodes", most,
                      "--flops", "1e30", "--deadline", "1s", "--serial-fraction", "0.1")
 
@@ -320,8 +322,8 @@ class Jobs(LimitTest):
             self.write(f"{depth}.h", "kernel void k() {}\n")
             return "check", "--allow-cpu", "--kernel", "0.h"
         self.accepts(*chain(32))
-        self.refuses(*chain(33), place=r"\d+\.h", saying="")
-        self.refuses(*chain(32, copies=2), place=r"\d+\.h", saying="")
+        self.refuses(*chain(33), place=r"\d+\.h", saying="includes")
+        self.refuses(*chain(32, copies=2), place=r"\d+\.h", saying="includes")
         self.refuses("check", "--kernel", "/dev/zero", place="/dev/zero", saying="64 MiB")
 
     def test_a_variable_that_doubles(self):
@@ -330,7 +332,7 @@ class Jobs(LimitTest):
         self.accepts(*JOB)
 
     def test_a_question(self):
-        self.assertNotIn("64 words", self.capped("ask", "gpu " * 64, "--data", "fleet").stderr)
+        self.accepts("ask", "gpu " * 64, "--data", "fleet")
         self.refuses("ask", "gpu " * 65, "--data", "fleet", place="gpukg", saying="64")
 
 
@@ -340,13 +342,14 @@ class Models(LimitTest):
         self.bound(64 * MIB, make.model_config().ljust, MODEL, "64 MiB")
 
     def test_layers(self):
-        self.bound(1024, lambda n: make.model_config(num_hidden_layers=n), MODEL, "1024")
+        self.bound(1024, lambda n: make.model_config(num_hidden_layers=n), MODEL,
+                   "1024")
 
     @large
     def test_a_safetensors_header(self):
         def padded(size):
             return size.to_bytes(8, "little") + make.safetensors(8)[8:].ljust(size)
-        self.bound(10**8, padded, MODEL, "")
+        self.bound(10**8, padded, MODEL, "safetensors")
 
     @large
     def test_a_gguf_header(self):
@@ -363,12 +366,13 @@ class Models(LimitTest):
 
     @large
     def test_gguf_tensors(self):
-        self.bound(1 << 20, make.gguf, MODEL, "")
+        self.bound(1 << 20, make.gguf, MODEL, "count")
 
 
 class Queries(LimitTest):
     def test_a_chain_of_arithmetic(self):
-        self.bound(1000, lambda n: "SELECT (1" + "+1" * n + " AS ?n) {}", QUERY, "")
+        self.bound(1000, lambda n: "SELECT (1" + "+1" * n + " AS ?n) {}", QUERY,
+                   "1,?000")
 
     def test_a_chain_of_patterns(self):
         self.write("input", "ASK {" + "?a ?b ?c . " * 1990 + "}")
@@ -390,8 +394,9 @@ class Queries(LimitTest):
                    place="gpukg")
 
     def test_the_size_of_a_pattern(self):
-        self.bound(65536, lambda n: f'ASK {{ FILTER REGEX("a", "{"a".ljust(n)}", "x") }}',
-                   QUERY, "too large", place="gpukg")
+        query = 'ASK { FILTER REGEX("a", "%s", "x") }'
+        self.bound(65536, lambda n: query % "a".ljust(n), QUERY,
+                   "too large", place="gpukg")
 
     def search(self, pattern, doublings):
         self.write("input", f"""ASK {{ {repeated("a", doublings)}
@@ -407,7 +412,8 @@ class Queries(LimitTest):
     def test_the_time_limit_stops_a_search(self):
         for pattern in ("[a-z]*[0-9][!]", "^(?:(?=a*!)a)*[0-9]", "(a|a)(a|a)a*?[0-9]"):
             self.search(pattern, 22)
-            self.refuses(*QUERY, "--timeout", "100ms", place="gpukg", saying="time limit")
+            self.refuses(*QUERY, "--timeout", "100ms", place="gpukg",
+                         saying="time limit")
 
     def test_the_branches_of_a_rule(self):
         def rule(count):
@@ -426,7 +432,8 @@ class Queries(LimitTest):
     @large
     def test_derived_facts(self):
         self.assertEqual(self.accepts(*self.pairs(2000)).stdout, "4000000\n")
-        self.refuses(*self.pairs(20000), place="gpukg", saying="memory limit of 256 MiB")
+        self.refuses(*self.pairs(20000), place="gpukg",
+                     saying="memory limit of 256 MiB")
 
     @large
     def test_an_answer_without_end(self):
