@@ -204,6 +204,16 @@ static bool has_visible_list(void) {
          getenv("HIP_VISIBLE_DEVICES");
 }
 
+/// HIP obeys CUDA_VISIBLE_DEVICES too. Slurm repeats a grant in all three
+/// variables, so it counts for AMD's cards only where it stands alone.
+static const char *vendor_under_cuda_list(const Seats *seats) {
+  return getenv("ROCR_VISIBLE_DEVICES") || getenv("HIP_VISIBLE_DEVICES") ||
+                 count_cards(seats, "NVIDIA", UINT64_MAX) ||
+                 !count_cards(seats, "AMD", UINT64_MAX)
+             ? "NVIDIA"
+             : "AMD";
+}
+
 static void narrow_to_job(Seats *seats) {
   const char *variable =
       getenv("SLURM_STEP_GPUS") ? "SLURM_STEP_GPUS" : "SLURM_JOB_GPUS";
@@ -237,7 +247,8 @@ GkgGrant gkg_grant_read(GkgLookup *lookup, const GkgLeaseRequest *request) {
   if (listed) {
     narrow_by_node(&seats, "NVIDIA", "NVIDIA_VISIBLE_DEVICES");
   }
-  narrow_within(&seats, "NVIDIA", "CUDA_VISIBLE_DEVICES", false);
+  narrow_within(&seats, vendor_under_cuda_list(&seats), "CUDA_VISIBLE_DEVICES",
+                false);
   narrow_within(&seats, "AMD", "ROCR_VISIBLE_DEVICES", false);
   narrow_within(&seats, "AMD", "HIP_VISIBLE_DEVICES", true);
   GkgGrant grant = {gkg_lookup_keep(lookup, &seats.text),

@@ -49,9 +49,23 @@ static bool is_quoted(const GkgBuffer *text) {
   return quoted > plain;
 }
 
-static void replace_no_breaks(GkgBuffer *text) {
+/// The length of the terminal's colour code at `at`, or 0.
+static size_t colour_length(const char *at) {
+  if (at[0] != '\x1b' || at[1] != '[') {
+    return 0;
+  }
+  const size_t length = 2 + strspn(at + 2, "0123456789;");
+  return at[length] == 'm' ? length + 1 : 0;
+}
+
+static void tidy_characters(GkgBuffer *text) {
   size_t kept = 0;
   for (size_t i = 0; i < text->length; ++i) {
+    const size_t colour = colour_length(text->data + i);
+    if (colour) {
+      i += colour - 1;
+      continue;
+    }
     if (strncmp(text->data + i, no_break, strlen(no_break)) == 0) {
       text->data[++i] = ' ';
     }
@@ -61,8 +75,10 @@ static void replace_no_breaks(GkgBuffer *text) {
 }
 
 void gkg_paste_tidy(GkgBuffer *text) {
-  if (memmem(gkg_buffer_text(text), text->length, no_break, strlen(no_break))) {
-    replace_no_breaks(text);
+  const char *bytes = gkg_buffer_text(text);
+  if (memmem(bytes, text->length, no_break, strlen(no_break)) ||
+      memchr(bytes, '\x1b', text->length)) {
+    tidy_characters(text);
   }
   if (is_quoted(text)) {
     cut_lines(text, quote_marks);

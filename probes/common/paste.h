@@ -5,8 +5,8 @@
 
 #include "base/buffer.h"
 
-/// Turns no-break spaces into plain ones, and takes off the marks of a quoted
-/// e-mail if most lines have them.
+/// Turns no-break spaces into plain ones, drops colour codes, and takes off the
+/// marks of a quoted e-mail if most lines have them.
 void gkg_paste_tidy(GkgBuffer *text);
 
 /// Empties the lines outside Markdown's fences, if there are any.

@@ -80,20 +80,36 @@ static bool is_node_of_card(const Card *card) {
 // The compute driver gives gfx90a as 90010: two decimal digits for each hex
 // one.
 static void send_target(Card *card) {
+  uint64_t version = 0;
+  if (gkg_system_field(card->file.text, "gfx_target_version", &version) &&
+      version >= 10000 && version < 1000000 && version / 100 % 100 < 16 &&
+      version % 100 < 16) {
+    const unsigned target = (unsigned)version;
+    gkg_channel_text(card->channel, "gfxTarget", "gfx%u%x%x", target / 10000,
+                     target / 100 % 100, target % 100);
+  }
+}
+
+// ROCm numbers the compute driver's nodes that are GPUs, in order. Those that a
+// control group fences off cannot be read, and get no number.
+static void send_compute_node(Card *card) {
   glob_t nodes;
   gkg_system_list(gkg_system_sysfs(), "class/kfd/kfd/topology/nodes/*", &nodes);
+  uint64_t index = 0;
   for (size_t i = 0; i < nodes.gl_pathc; ++i) {
-    uint64_t version = 0;
-    if (read_text(card, nodes.gl_pathv[i], "properties") &&
-        is_node_of_card(card) &&
-        gkg_system_field(card->file.text, "gfx_target_version", &version) &&
-        version >= 10000 && version < 1000000 && version / 100 % 100 < 16 &&
-        version % 100 < 16) {
-      const unsigned target = (unsigned)version;
-      gkg_channel_text(card->channel, "gfxTarget", "gfx%u%x%x", target / 10000,
-                       target / 100 % 100, target % 100);
+    uint64_t units = 0;
+    if (!read_text(card, nodes.gl_pathv[i], "properties")) {
+      continue;
+    }
+    gkg_system_field(card->file.text, "simd_count", &units);
+    if (is_node_of_card(card)) {
+      send_target(card);
+      if (units) {
+        gkg_channel_integer(card->channel, "deviceIndex", index);
+      }
       break;
     }
+    index += units > 0;
   }
   globfree(&nodes);
 }
@@ -215,7 +231,7 @@ static void describe_card(Card *card, const char *name) {
   send_uuid(card);
   send_text(card, card->directory, "product_name", "model");
   send_text(card, gkg_system_sysfs(), "module/amdgpu/version", "driverVersion");
-  send_target(card);
+  send_compute_node(card);
   glob_t monitors;
   gkg_system_list(card->directory, "hwmon/hwmon*", &monitors);
   const char *monitor = monitors.gl_pathc ? monitors.gl_pathv[0] : NULL;

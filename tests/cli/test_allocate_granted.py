@@ -37,6 +37,30 @@ class GrantTest(LeaseTest):
             with self.subTest(variables):
                 self.assertEqual(self.granted(variables, *STORE), expected)
 
+    def test_amd_cards_go_by_the_compute_drivers_order(self):
+        env = self.machine()
+        nodes = "sys/class/kfd/kfd/topology/nodes"
+        self.write(f"{nodes}/0/properties", "simd_count 0\nlocation_id 0\n")
+        for card, node in ((1, 10), (2, 2), (3, 3)):
+            folder = f"sys/class/drm/card{card}/device"
+            self.write(f"{folder}/vendor", "0x1002\n")
+            self.write(f"{folder}/uevent", f"PCI_SLOT_NAME=0000:0{card}:00.0\n")
+            self.write(f"{nodes}/{node}/properties",
+                       f"simd_count 416\nlocation_id {card << 8}\n")
+        self.gpukg("probe", *STORE, env=env)
+        buses = [device["id"][-7:-5]
+                 for device in self.json("devices", *STORE)["devices"]]
+        for variables, expected in [
+            ({"ROCR_VISIBLE_DEVICES": "0"}, {"02"}),
+            ({"CUDA_VISIBLE_DEVICES": "2"}, {"01"}),
+            ({"ROCR_VISIBLE_DEVICES": "1,2", "HIP_VISIBLE_DEVICES": "0"}, {"03"}),
+            ({**JOB, "SLURM_JOB_GPUS": "1,2", "ROCR_VISIBLE_DEVICES": "1,2",
+              "CUDA_VISIBLE_DEVICES": "1,2"}, {"01", "03"}),
+        ]:
+            with self.subTest(variables):
+                self.assertEqual({buses[place] for place in
+                                  self.granted(variables, *STORE)}, expected)
+
     def test_a_control_group_hides_and_renumbers_cards(self):
         self.gpukg("probe", *STORE, env=self.machine(nvml="||||"))
         inside = {**self.machine(nvml="|uuid=3,bus=0x1c|uuid=4,bus=0x1d"), **JOB,

@@ -14,6 +14,10 @@ def fenced(text):
     return f"Here it is:\n\n```text\n{text}```\n\nThanks\n"
 
 
+def coloured(text):
+    return "".join(f"\x1b[1;34m{line}\x1b[0m\n" for line in text.splitlines())
+
+
 def unbroken(text):
     return text.replace(" ", "\u00a0")
 
@@ -30,8 +34,8 @@ class Pasted(CliTest):
                      "schedulers/slices.yaml"):
             with self.subTest(name):
                 text = (FIXTURES / name).read_text()
-                self.assertEqual(self.facts(unbroken(quoted(fenced(text)))),
-                                 self.facts(text))
+                pasted = unbroken(quoted(fenced(coloured(text))))
+                self.assertEqual(self.facts(pasted), self.facts(text))
 
     def test_a_job_reads_like_the_clean_file_and_keeps_its_lines(self):
         data = ("--data", FIXTURES / "nvidia-smi" / "mixed.xml")
