@@ -6,6 +6,7 @@ CTest names the program in GPUKG. By hand:
 """
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -63,6 +64,10 @@ class CliTest(unittest.TestCase):
         if status is not None:
             self.assertEqual(done.returncode, status, shown)
         return done
+
+    def commands(self):
+        listing = self.gpukg("--help").stdout.split("Commands:")[1]
+        return re.findall(r"^  (\w+)", listing.split("\n\n")[0], re.M)
 
     def json(self, *arguments, **options):
         """Run gpukg with --json, and return what it prints."""

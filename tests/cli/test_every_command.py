@@ -43,8 +43,7 @@ class EveryCommandTest(CliTest):
         return shown.decode()
 
     def test_every_command_has_a_use_here(self):
-        listing = self.gpukg("--help").stdout.split("Commands:")[1].split("\n\n")[0]
-        self.assertCountEqual(re.findall(r"(?m)^  (\w+)", listing), USES)
+        self.assertCountEqual(self.commands(), USES)
 
     def test_a_mistyped_flag_gets_a_suggestion(self):
         for command in USES:

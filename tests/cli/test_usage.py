@@ -12,10 +12,6 @@ ASK = ("query", "--bare", "ASK {}")
 
 
 class UsageTest(CliTest):
-    def commands(self):
-        listing = self.gpukg("--help").stdout.split("Commands:")[1]
-        return re.findall(r"^  (\w+)", listing.split("\n\n")[0], re.M)
-
     def test_version_is_the_projects(self):
         build = (ROOT / "CMakeLists.txt").read_text()
         version = re.search(r"project\(gpukg VERSION (\S+)", build)[1]

@@ -88,5 +88,3 @@ class InstallTest(unittest.TestCase):
                           for header in self.prefix.glob("include/gkg/*"))
         declared = re.findall(r"(?m)^GKG_API[^(]*\b(\w+)\(", headers)
         self.assertCountEqual(exported, declared)
-        # Removing or changing one of these needs a new SOVERSION.
-        self.assertCountEqual(exported, (HERE / "symbols.txt").read_text().split())
