@@ -80,7 +80,7 @@ install_test_packages() {
   install_build_packages libcmocka-dev python3 python3-rdflib raptor2-utils \
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
     chromium chromium-driver python3-selenium fonts-liberation \
-    dpkg-dev file lintian man-db groff-base zsh bash-completion systemd \
+    clang dpkg-dev file lintian man-db groff-base zsh bash-completion systemd \
     curl openssl oclgrind clinfo clpeak gringo "$@"
   fetch_promtool
   fetch_oxigraph

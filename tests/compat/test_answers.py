@@ -49,10 +49,11 @@ def flags(job):
 
 
 def review(memory):
+    container = {"resources": {"limits": {"nvidia.com/gpu": 1}}}
     return {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
         "uid": "1", "operation": "CREATE", "object": {
             "kind": "Pod", "metadata": {"annotations": {"gpukg/memory": memory}},
-            "spec": {"containers": [{"resources": {"limits": {"nvidia.com/gpu": 1}}}]}}}}
+            "spec": {"containers": [container]}}}}
 
 
 def lines(answers):
@@ -95,7 +96,8 @@ class AnswersTest(ServedTest, MachineTest):
             if cards_now == "||":
                 self.gpukg("allocate", "--memory=1GiB", "--ttl=1h", store)
         for time in ("now", "2100-01-01"):
-            yield "allocations", self.json("allocations", "--all", "--as-of", time, store)
+            yield "allocations", self.json("allocations", "--all", store,
+                                           "--as-of", time)
 
     def test_the_json_of_commands(self):
         self.gpukg("import", FLEET[1], "--store=new.db")
