@@ -9,12 +9,14 @@ from pins import fields, hold
 from served import BEARER, ServedTest
 from stores import STORE, report
 from test_models import CONFIG
-from test_performance import CPU, RUNTIME, cards
+from test_performance import CPU, JOB, RUNTIME, cards, runs
 from test_stores import FIXTURES, saved
 
 THEN = ("--as-of", saved("leases")["time"], *STORE, "--data=linked.ttl")
 FLEET = ("--data", ROOT / "examples/fleet.ttl")
 SCRIPT = "#!/bin/sh\n#SBATCH --gpus=1 --account=a\n#GPUKG --memory {}\n"
+KERNEL = """__kernel __attribute__((reqd_work_group_size(8, 1, 1)))
+void fill(__global int *out) { out[get_global_id(0)] = N; }"""
 SLURM = ("--data", ROOT / "tests/fixtures/schedulers/cluster.txt")
 # Four measured cards, far from each other, beside a CPU.
 LINKED = RUNTIME + CPU + cards(4, "; gpu:measuredUpload 2e10 ; gpu:measuredDownload "
@@ -65,8 +67,9 @@ class AnswersTest(ServedTest, MachineTest):
         super().setUp()
         shutil.copyfile(FIXTURES / "leases.db", self.folder / "fleet.db")
         self.write("config.json", CONFIG)
-        self.turtle("linked.ttl", LINKED)
+        self.turtle("linked.ttl", LINKED + runs((1, 10), (2, 6)))
         self.write("small.sh", SCRIPT.format("60GiB"))
+        self.write("large.sh", SCRIPT.format("100GiB"))
         self.write("huge.sh", SCRIPT.format("9TiB"))
 
     def command_answers(self):
@@ -74,8 +77,10 @@ class AnswersTest(ServedTest, MachineTest):
             *(("check", *flags(job), *THEN) for job in JOBS),
             *(("explain", fact, "--depth=3", *THEN) for fact in FACTS),
             *(("ask", question, *THEN) for question in QUESTIONS),
+            ("check", self.turtle("job.ttl", JOB + " ."), "--gpus=2", *THEN),
             ("check", "small.sh", *THEN), ("gate", "small.sh", *THEN),
-            ("gate", "small.sh", *SLURM), ("devices", *THEN), ("doctor", *THEN),
+            ("gate", "small.sh", *SLURM), ("gate", "huge.sh", *FLEET),
+            ("gate", "large.sh", *SLURM), ("devices", *THEN), ("doctor", *THEN),
             ("changes", *STORE), ("allocations", "--all", *THEN),
             ("allocate", "--memory=1GiB", "--store=new.db"),
             ("allocate", "--memory=9TiB", "--store=new.db"),
@@ -85,6 +90,17 @@ class AnswersTest(ServedTest, MachineTest):
             yield "query", json.loads(
                 self.gpukg("query", query, "--results=json", *FLEET).stdout)
         yield from self.answers_as_a_card_fails()
+        yield from self.answers_on_kernels()
+
+    def answers_on_kernels(self):
+        """The rest of these reports depends on this machine's CPU."""
+        env = {**self.machine(nvml="|", pocl=True), "POCL_MAX_PTHREAD_COUNT": "2"}
+        for source, group in [(KERNEL, 8), (KERNEL, 16), ("not C", 8)]:
+            answer = self.json(
+                "check", "--kernel", self.write("k.cl", source), "--kernel-name=fill",
+                "--build-options=-DN=1", "--global-size=1001", f"--work-group={group}",
+                "--allow-cpu", env=env, status=None)
+            yield "check", {"kernel": answer["kernel"]}
 
     def answers_as_a_card_fails(self):
         store = "--store=watched.db"
