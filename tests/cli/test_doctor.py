@@ -142,7 +142,7 @@ WARNINGS = {
         "execution", "ex:r gpu:hostTime 5 ; gpu:launchedOn ex:d ; "
         "gpu:launchedFor ex:job .", "no kernel time"),
     "undated-reading": (
-        "provenance", OTHER + "; gpu:temperature 40 .", "age is unknown"),
+        "provenance", OTHER + "; gpu:temperature 40 .", "without a time"),
     "untyped-device": (
         "input", "ex:dd gpu:health gpu:Failed .", "not a known device"),
     "stray-policy": ("input", 'ex:nn gpu:ruledOut "x" .', "has no effect"),
