@@ -1,4 +1,4 @@
-// Answers a question in words from the graph. It never guesses: a question with
+// Uses the graph to answer English questions. It never guesses: a question with
 // a word that has no place in any reading is not understood.
 #ifndef GKG_ASK_ASK_H
 #define GKG_ASK_ASK_H

@@ -16,12 +16,13 @@ const GkgCommand gkg_ask_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Answer a question in words",
-    .details = "Takes English questions about a term, about the fleet's "
-               "devices, health and free memory, and about whether a job fits. "
-               "There is no language model: it shows how it read the question, "
-               "and exits with 3 if a word had no place in any reading.",
+    .details =
+        "Takes English questions about a term, about the fleet's "
+        "devices, health and free memory, and about whether a job fits. "
+        "There is no language model: it prints its reading of the words, "
+        "and exits with 3 if a word had no place in any reading.",
     .examples = "gpukg ask 'Is a GPU core a CPU core?'\n"
-                "gpukg ask 'Which GPUs have 40 GB free and support bf16?' "
+                "gpukg ask 'Which bf16 GPUs have 60 GiB free?' "
                 "--data gpu07.xml\n",
     .groups = {&options, &gkg_source_options, &gkg_server_options,
                &gkg_limit_options},

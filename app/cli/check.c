@@ -53,7 +53,7 @@ const GkgCommand gkg_check_command = {
                "missing), 4 busy (it fits once other work ends) or 5 marginal "
                "(the memory is inside a model's range). Feasible "
                "says nothing of speed. Nothing is stored or reserved.",
-    .examples = "gpukg check --memory 64MiB --needs fp64 --allow-cpu\n"
+    .examples = "gpukg check --allow-cpu --needs fp64 --memory 100MiB\n"
                 "gpukg check --gpus 8 --memory 70GiB --data gpu07.xml\n"
                 "gpukg check job.yaml --data fleet.ttl --rules site.ttl\n",
     .groups = {&gkg_job_options, &options, &gkg_source_options,

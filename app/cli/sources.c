@@ -21,7 +21,7 @@ const GkgOptionGroup gkg_source_options = {
          true},
         {"host", "NAME", "Whose reports follow (default: each file's name)",
          true},
-        {"named", "IRI=FILE", "RDF as a named graph; repeatable", true},
+        {"named", "IRI=FILE", "Load RDF into that graph; repeatable", true},
         {"rules", "FILE", "More rules, in RDF; repeatable", true},
         {"store", "PATH", "The store that `import` fills (or set GPUKG_STORE)"},
         {"live", NULL, "Also probe this machine"},

@@ -43,7 +43,7 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
     {"library", GKG_TAKES_LIBRARIES, GPU("requiredLibrary"), "NAME=VERSION",
      "A library that the host must have, at that version or later; repeatable"},
     {"model", GKG_TAKES_PATH, GPU("modelPath"), "PATH",
-     "A Hugging Face config.json or model folder, or a safetensors or GGUF "
+     "A model's folder or Hugging Face config.json, or a safetensors or GGUF "
      "file. Weights are never read"},
     {"engine", GKG_TAKES_ENGINE, GPU("inferenceEngine"), "NAME",
      "vllm, llama.cpp or transformers (default: transformers, and llama.cpp "

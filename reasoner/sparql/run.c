@@ -4,7 +4,7 @@ static GkgStatus check_runnable(const GkgTerms *terms, const GkgQuery *query,
                                 GkgError *error) {
   if (query->uses_service) {
     gkg_error_set(error, GKG_BAD_INPUT,
-                  "SERVICE is refused: a query never opens a connection");
+                  "SERVICE is refused: queries make no connections");
     gkg_error_help(error, "save the remote data to a file, and load it with "
                           "--data or --named");
     return GKG_BAD_INPUT;

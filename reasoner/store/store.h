@@ -1,5 +1,5 @@
 // An RDF dataset: the default graph as one relation per predicate, and the
-// other graphs as quads. One thread uses a store at a time.
+// other graphs as quads. It is not safe to share between threads.
 #ifndef GKG_STORE_STORE_H
 #define GKG_STORE_STORE_H
 

@@ -79,7 +79,7 @@ static void the_distinctions_are_kept(void **state) {
       {"Is a MIG slice a GPU?", "distinction", "The first is a kind of"},
       {"Is a kernel the same as a thread?", "distinction",
        "The ontology has them as separate"},
-      {"Will 8 GPUs make it 8 times faster?", "scaling", "Not necessarily"},
+      {"Will 4 GPUs make it 4 times faster?", "scaling", "Not necessarily"},
       {"Will more GPUs make my training faster?", "scaling", "Not necessarily"},
       {"Are two A100s twice as fast as one?", "scaling", "Not necessarily"}};
   expect(*state, cases, GKG_COUNT(cases));
@@ -87,7 +87,7 @@ static void the_distinctions_are_kept(void **state) {
 
 static void the_fleet_is_surveyed(void **state) {
   static const Case cases[] = {
-      {"Which GPUs have 40 GB free and support bf16?", "availability",
+      {"Which GPUs support bf16 and have 40 GB free?", "availability",
        "3 of 8 GPUs: ash #0, ash #1, birch #0. For 1 GPU a fact is missing."},
       {"Which GPUs have 60GiB of free memory?", "availability",
        "3 of 8 GPUs: ash #0, ash #1, birch #0."},

@@ -1,4 +1,4 @@
-"""A generated fleet of mixed 8-GPU hosts, and the store's cost on it.
+"""Makes up hosts with eight GPUs of several models, and times the store on them.
 
 `python3 fleet.py FOLDER GPUS` writes the hosts' nvidia-smi reports alone.
 """

@@ -1,4 +1,4 @@
-"""A real kube-apiserver and etcd, on loopback and in a folder of their own.
+"""Runs etcd and kube-apiserver themselves, in a scratch folder and on loopback.
 
 There is no scheduler and no kubelet: a test creates the Node objects.
 """

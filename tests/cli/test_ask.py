@@ -5,14 +5,14 @@ from harness import ROOT, CliTest
 from served import Server
 
 FLEET = ("--data", ROOT / "examples" / "fleet.ttl")
-QUESTION = "Which GPUs have 40 GB free and support bf16?"
+QUESTION = "Which bf16 GPUs have 40 GB free?"
 
 
 class AskTest(CliTest):
     def test_text_has_the_answer_reading_evidence_and_confidence(self):
         text = self.gpukg("ask", QUESTION, *FLEET).stdout
         self.assertTrue(text.startswith("3 of 6 GPUs: ash #0, ash #1, birch #0."))
-        for part in ("available memory at least 37.25 GiB, and supporting bf16",
+        for part in ("supporting bf16, and available memory at least 37.25 GiB",
                      "birch #0 (NVIDIA A100-SXM4-80GB): available memory 79.21 GiB",
                      "  0.95\n"):
             self.assertIn(part, text)

@@ -50,7 +50,7 @@ PAGES = [("fleet", {}), ("check", {**SPEED, "model": CONFIG}),
          ("changes", {}), ("ontology", {}),
          ("ontology", {"term": "https://w3id.org/gpukg/gpu#GPUCore"}),
          ("sparql", {"query": "SELECT ?name { <urn:example:odd> gpu:model ?name }"}),
-         ("ask", {"q": "Which GPUs have 40 GB free and support bf16?"})]
+         ("ask", {"q": "Which bf16 GPUs have 40 GB free?"})]
 
 # Returns the texts whose contrast with what is behind them is under WCAG's 4.5.
 FAINT_TEXTS = """
@@ -307,7 +307,7 @@ class WebTest(unittest.TestCase):
         self.tab_to("Your question")
         self.browser.press(question, Keys.ENTER)
         self.shows("main", reply["answer"], reply["reading"], *reply["evidence"])
-        self.browser.click("Which GPUs have 40 GB free and support bf16?")
+        self.browser.click("Which bf16 GPUs have 40 GB free?")
         self.shows("main", "ash", "birch")
         self.open("ask", {"q": f"Is {MARKUP} a teapot?"})
         self.shows("main", "The question was not understood")

@@ -10,9 +10,9 @@ typedef struct GkgReport GkgReport;
 
 /// The values are the exit statuses of `gpukg check`.
 typedef enum {
-  GKG_FEASIBLE = 0,   ///< Nothing known stands in the way now.
+  GKG_FEASIBLE = 0,   ///< No known fact keeps it from starting now.
   GKG_INFEASIBLE = 1, ///< No wait would help.
-  GKG_UNKNOWN = 3,    ///< A fact that is needed is missing.
+  GKG_UNKNOWN = 3,    ///< The known facts do not decide it.
   GKG_BUSY = 4,       ///< It would run if other work ended.
   GKG_MARGINAL = 5,   ///< What is available is within an estimate.
 } GkgVerdict;

@@ -5,8 +5,8 @@ import {announce, el, fill} from "./dom.js";
 import {bullets, card, field, form, heading, load, orUnknown, shareButton} from "./widgets.js";
 
 const EXAMPLES = [
-  "Which GPUs have 40 GB free and support bf16?",
-  "Will 8 GPUs make it 8 times faster?",
+  "Which bf16 GPUs have 40 GB free?",
+  "Will 4 GPUs make it 4 times faster?",
   "Is a GPU core a CPU core?",
   "What is GPGPU?",
 ];

@@ -266,7 +266,7 @@ export function show(main, state) {
   );
   fill(
     main,
-    heading("Check a job", "Will it run, where, why not, and how sure is that.", shareButton()),
+    heading("Check a job", "See where it would run, or what stops it.", shareButton()),
     el("div", {class: "with-form"}, job, result),
   );
   // The form serves without this, and a check reports whatever is wrong with the server.

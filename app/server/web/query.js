@@ -1,4 +1,4 @@
-// A SPARQL editor, with the saved queries and downloads.
+// Edits and runs SPARQL, offers the saved queries, and downloads results.
 import {remember} from "./address.js";
 import {get, send, sparql} from "./api.js";
 import {announce, el, fill} from "./dom.js";

@@ -16,10 +16,10 @@ import {badge, bar, bullets, card, chunks, orUnknown, paged, some, table, tone} 
 const GROUPS_A_PAGE = 8;
 /** @type {Record<string, string>} From best to worst. */
 const VERDICTS = {
-  feasible: "Nothing known stands in the way now.",
-  marginal: "It may fit: what is available lies inside the estimate's range.",
+  feasible: "No known fact keeps it from starting now.",
+  marginal: "It fits at the low end of the estimate, and not at the high end.",
   busy: "It fits once devices or memory come free.",
-  unknown: "A fact that is needed is missing.",
+  unknown: "The known facts do not decide it.",
   infeasible: "It is ruled out, even on an idle fleet.",
 };
 
