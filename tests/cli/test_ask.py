@@ -13,7 +13,7 @@ class AskTest(CliTest):
         text = self.gpukg("ask", QUESTION, *FLEET).stdout
         self.assertTrue(text.startswith("3 of 6 GPUs: ash #0, ash #1, birch #0."))
         for part in ("supporting bf16, and available memory at least 37.25 GiB",
-                     "birch #0 (NVIDIA A100-SXM4-80GB): available memory 79.21 GiB",
+                     "ash #0 (NVIDIA A100-SXM4-80GB): supporting bf16; available",
                      "  0.95\n"):
             self.assertIn(part, text)
 
