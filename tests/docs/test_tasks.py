@@ -37,7 +37,7 @@ class TasksTest(TerminalTest):
         self.assertEqual([(one["host"], one["index"]) for one in devices
                           if one["health"] == "failed"], [("gpu07", 1)])
 
-    def test_add_a_site_rule_and_see_it_in_a_proof(self):
+    def test_a_site_rule_shows_in_a_proof(self):
         said = self.do("docs/rules.md", "A site rule")
         self.assertIn("site policy: it is above 85 degrees C", said)
         self.assertRegex(said, r"by <urn:site:cool-down> .*\[site.ttl:\d+\]")
@@ -50,13 +50,15 @@ class TasksTest(TerminalTest):
                            "/etc/slurm": folder}
             self.env["EDITOR"] = "tee -a"
             self.follow(install)
+            # The probes see no driver, so Slurm's records of the GPUs decide.
+            edits = dict(self.machine(), GPUKG=PROGRAM, GPUKG_SECONDS=120,
+                         GPUKG_STORE=folder / "fleet.db")
             with open(folder / "gpukg.conf", "a") as conf:
-                conf.write(f"GPUKG={PROGRAM}\nGPUKG_STORE={folder}/fleet.db\n"
-                           "GPUKG_SECONDS=120\n")
+                conf.writelines(f"{name}='{value}'\n" for name, value in edits.items())
             return self.local(settings.text).splitlines()
 
         with running_cluster(prepare) as cluster:
-            self.env.update(cluster.env, STAND_INS="/dev/null", FAKE_NVML="|")
+            self.env.update(cluster.env, STAND_INS="/dev/null")
             self.follow(probe)
             said = "".join(map(self.follow, trial))
             self.assertIn("gpukg: infeasible: no node can run this job", said)

@@ -7,7 +7,7 @@ import unittest
 from harness import PROGRAM, ROOT
 from pages import FENCED, PAGES, anchors, blocks, prose
 
-# Installing, the test suite itself, fuzzing and benchmarks.
+# Installing, building an image, the test suites, fuzzing and benchmarks.
 MOST_NOT_RUN = 10
 LANGUAGES = "sh console text turtle yaml json ini cmake".split()
 FOLDERS = "app cmake docs examples ontology probes queries reasoner rules scripts tests"
