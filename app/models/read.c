@@ -427,6 +427,9 @@ static GkgStatus finish(GkgModelReader *reader, const char *path, bool whole) {
                              ? model->stored_origin
                              : model->file;
   settle_tensors(reader);
+  for (size_t i = 0; i < GKG_FIGURE_COUNT; ++i) {
+    model->origins[i] = model->origins[i] ? model->origins[i] : model->file;
+  }
   return model->notes.failed ? GKG_OUT_OF_MEMORY(reader->error) : GKG_OK;
 }
 
