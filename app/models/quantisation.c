@@ -37,7 +37,7 @@ static GkgStatus read_groups(GkgModelReader *reader, const GkgItem *settings,
     GKG_TRY(gkg_config_size(reader, settings, group_keys, &group));
   }
   scheme->bits = bits + (group ? (zero_points ? 16 + bits : 16) / group : 0);
-  scheme->format = bits && bits <= 8 ? scheme->format : NULL;
+  *scheme = bits && bits <= 8 ? *scheme : (Scheme){0};
   return GKG_OK;
 }
 

@@ -409,7 +409,8 @@ static GkgStatus finish(GkgModelReader *reader, const char *path, bool whole) {
     gkg_error_help(reader->error, "the model's config.json is enough");
     return status;
   }
-  if (!(count_values(&reader->shapes) + count_values(&reader->stored) <
+  if (!(count_values(&reader->shapes) + count_values(&reader->stored) +
+            model->adapter_size + model->state_bytes <
         GKG_MOST_VALUES)) {
     return GKG_MODEL_FAIL(reader, 0,
                           "its sizes make more than 10^15 parameters");

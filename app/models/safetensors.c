@@ -41,11 +41,13 @@ static GkgStatus read_bytes(GkgModelReader *reader, const GkgItem *item,
                               item->key);
 }
 
-/// The number in a type's name, such as F8_E4M3, is its width.
+/// The number in a type's name, such as F8_E4M3, is its width. 0 if it has
+/// none, or one that no type has.
 static double bits_of(const char *type) {
+  enum { WIDEST = 128 };
   const double bits =
       (double)strtoul(type + strcspn(type, "0123456789"), NULL, 10);
-  return strcmp(type, "BOOL") == 0 ? 8 : bits;
+  return strcmp(type, "BOOL") == 0 ? 8 : bits <= WIDEST ? bits : 0;
 }
 
 static GkgStatus add_tensor(GkgModelReader *reader, const GkgItem *item) {
