@@ -48,7 +48,7 @@ Fuzz fuzz_text, fuzz_lines, fuzz_rdf;
 Fuzz fuzz_sparql, fuzz_regex, fuzz_rules;
 Fuzz fuzz_report, fuzz_codec, fuzz_backup;
 Fuzz fuzz_options, fuzz_job_file, fuzz_selector, fuzz_wire, fuzz_figures;
-Fuzz fuzz_model;
+Fuzz fuzz_kernel, fuzz_model;
 Fuzz fuzz_question, fuzz_admission, fuzz_check, fuzz_http;
 
 // What the targets share.

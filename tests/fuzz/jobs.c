@@ -1,6 +1,7 @@
 // Jobs and models. Each job is sealed, so no input can have a file opened.
 #include "fuzz/jobs.h"
 
+#include "jobs/kernel_source.h"
 #include "launch/figures.h"
 
 GkgJob *receive_job(const char *json, size_t length, GkgError *error) {
@@ -120,6 +121,24 @@ bool fuzz_figures(const Input *input) {
   REQUIRE(taken || !(figures.elapsed_ns.known || figures.throughput[0]));
   REQUIRE(strspn(figures.throughput, "0123456789.eE+-") ==
           strlen(figures.throughput));
+  return taken;
+}
+
+/// The file can include itself as "k.cl". An input that could name a file
+/// outside its folder is skipped.
+bool fuzz_kernel(const Input *input) {
+  if (strstr(input->text, "\"/") || strstr(input->text, "..") ||
+      strlen(input->text) < input->size) {
+    return false;
+  }
+  GkgError error = {0};
+  GkgBuffer path = {0};
+  GkgBuffer source = {0};
+  write_file(scratch_path("k.cl", &path), input->data, input->size);
+  const bool taken =
+      accepted(gkg_kernel_source_read(&source, path.data, &error), &error);
+  gkg_buffer_free(&source);
+  gkg_buffer_free(&path);
   return taken;
 }
 

@@ -2,6 +2,7 @@
 // GPUKG_FUZZ_SECONDS may bound the CPU time. Without a target, this lists them.
 #include "fuzz/fuzz.h"
 
+#include <sanitizer/lsan_interface.h>
 #include <signal.h>
 #include <time.h>
 
@@ -12,15 +13,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room,
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 static const Target *chosen;
+static clock_t deadline;
 
-/// libFuzzer's own bound is on wall time. It ends in good order on SIGUSR1.
-static void stop_after(time_t seconds) {
-  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
-                           .sigev_signo = SIGUSR1};
-  const struct itimerspec when = {.it_value.tv_sec = seconds};
-  timer_t timer;
-  REQUIRE(timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0);
-  REQUIRE(timer_settime(timer, 0, &when, NULL) == 0);
+/// libFuzzer's own bound is on wall time. On SIGUSR1 it ends in good order, but
+/// skips the last search for leaks.
+static void stop_when_due(void) {
+  if (deadline && clock() >= deadline) {
+    __lsan_do_leak_check();
+    raise(SIGUSR1);
+  }
 }
 
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
@@ -36,14 +37,13 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     }
     exit(name ? 2 : 0);
   }
-  if (seconds) {
-    stop_after(strtol(seconds, NULL, 10));
-  }
+  deadline = seconds ? strtol(seconds, NULL, 10) * CLOCKS_PER_SEC : 0;
   return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   target_run(chosen, data, size);
+  stop_when_due();
   return 0;
 }
 

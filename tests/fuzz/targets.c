@@ -54,6 +54,7 @@ const Target targets[] = {
     {"check", fuzz_check, UTF8_ONLY, WIRE_WORDS, "tests/fuzz/seeds/job-wire/*"},
     {"admission", fuzz_admission, ANY_BYTES,
      "app/report/admission.c " POD_WORDS},
+    {"kernel", fuzz_kernel, UTF8_ONLY, "app/jobs/kernel_source.c"},
     {"run-report", fuzz_figures, UTF8_ONLY, "app/launch/figures.c"},
 
     {"model-config", fuzz_model, ANY_BYTES, "app/models/*.c"},
