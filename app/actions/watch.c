@@ -54,8 +54,6 @@ static GkgStatus carry_launch(const GkgHostReport *old, const char *launch,
   return GKG_OK;
 }
 
-/// A probe that launches nothing would otherwise undo what the last launches
-/// showed: a tested configuration, or a wrong result.
 static GkgStatus carry_launches(const GkgStored *store, GkgHostReport *fresh,
                                 GkgError *error) {
   GkgDatabase *database = NULL;
@@ -75,6 +73,14 @@ static GkgStatus carry_launches(const GkgStored *store, GkgHostReport *fresh,
   }
   gkg_reports_free(&stored);
   return status;
+}
+
+GkgStatus gkg_watch_keep_launches(const GkgStored *store, GkgReports *reports,
+                                  GkgError *error) {
+  for (size_t i = 0; i < reports->count; ++i) {
+    GKG_TRY(carry_launches(store, &reports->items[i], error));
+  }
+  return GKG_OK;
 }
 
 static GkgStatus store_reports(GkgWatch *watch, GkgReports *reports,
@@ -103,8 +109,8 @@ GkgStatus gkg_watch_deliver(GkgWatch *watch, GkgReports *reports,
     GKG_TRY(gkg_stored_follow(&watch->store, &watch->seen, NULL, error));
     watch->started = true;
   }
-  for (size_t i = 0; !watch->probe.launch && i < reports->count; ++i) {
-    GKG_TRY(carry_launches(&watch->store, &reports->items[i], error));
+  if (!watch->probe.launch) {
+    GKG_TRY(gkg_watch_keep_launches(&watch->store, reports, error));
   }
   GKG_TRY(store_reports(watch, reports, error));
   GKG_TRY(review_leases(watch, error));

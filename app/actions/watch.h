@@ -21,6 +21,13 @@ typedef struct {
 GKG_NODISCARD GkgStatus gkg_watch_probe(GkgWatch *watch, GkgReports *reports,
                                         GkgError *error);
 
+/// Adds to each report its source's stored launches, while their driver and
+/// runtime are unchanged. A probe that launches nothing would otherwise undo
+/// what they showed: a tested configuration, or a wrong result.
+GKG_NODISCARD GkgStatus gkg_watch_keep_launches(const GkgStored *store,
+                                                GkgReports *reports,
+                                                GkgError *error);
+
 /// Stores `reports`, which stay readable, and records what follows for leases.
 /// Unless NULL, `changes` receives all that the store has recorded since the
 /// last step, whoever caused it. The caller frees it, after a failure too.

@@ -13,7 +13,8 @@ const GkgOptionGroup gkg_measure_options = {
          "Measure only this index, UUID, bus address or id; repeatable", true},
         {"only", "LIST", "Run only these of " TEST_NAMES, true},
         {"budget", "TIME", "The time for all devices (default: 30s each)"},
-        {"force", NULL, "Measure busy devices too, which slows their jobs"},
+        {"force", NULL,
+         "Measure busy and allocated devices too, which slows their jobs"},
         {NULL}}};
 
 static GkgStatus choose_test(const char *word, size_t length, unsigned *tests,

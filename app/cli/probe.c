@@ -1,4 +1,5 @@
 #include "actions/machine.h"
+#include "cli/holds.h"
 #include "cli/measure.h"
 #include "cli/sources.h"
 #include "cli/store.h"
@@ -17,9 +18,6 @@ static const GkgPrefix prefixes[] = {
 static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
                              const GkgMeasurePlan *plan, GkgError *error) {
   GkgCallStore store;
-  GKG_TRY(gkg_call_refuse(
-      call, "format",
-      call->server ? "with a server" : "with --store or GPUKG_STORE", error));
   GKG_TRY(gkg_call_store(call, &store, error));
   GkgIntake intake = {.note = gkg_note_write};
   GkgStatus status = gkg_intake_measure(&intake, probe, plan, error);
@@ -31,7 +29,7 @@ static GkgStatus store_probe(const GkgCall *call, const GkgProbeOptions *probe,
 }
 
 // `plan` is NULL without --bench.
-static GkgStatus observe(GkgCall *call, const GkgMeasurePlan *plan,
+static GkgStatus observe(GkgCall *call, GkgMeasurePlan *plan, GkgArena *arena,
                          GkgError *error) {
   GkgExport what = {GKG_FACTS_ASSERTED, GKG_SYNTAX_TURTLE};
   GkgProbeOptions probe;
@@ -39,6 +37,14 @@ static GkgStatus observe(GkgCall *call, const GkgMeasurePlan *plan,
   GKG_TRY(gkg_call_probe_options(call, &probe, error));
   probe.host = gkg_call_value(call, "host");
   probe.launch = !gkg_call_has(call, "no-launch");
+  if (gkg_call_store_path(call)) {
+    GKG_TRY(gkg_call_refuse(
+        call, "format",
+        call->server ? "with a server" : "with --store or GPUKG_STORE", error));
+  }
+  if (plan) {
+    GKG_TRY(gkg_call_find_holds(call, &probe, plan, arena, error));
+  }
   if (gkg_call_store_path(call)) {
     return store_probe(call, &probe, plan, error);
   }
@@ -60,11 +66,15 @@ static GkgStatus observe(GkgCall *call, const GkgMeasurePlan *plan,
 
 static GkgStatus run(GkgCall *call, GkgError *error) {
   GkgMeasurePlan plan = {0};
+  GkgArena arena = {0};
   GkgStatus status = gkg_call_measure_plan(call, &plan, error);
   if (status == GKG_OK) {
-    status = observe(call, gkg_call_has(call, "bench") ? &plan : NULL, error);
+    status = observe(call, gkg_call_has(call, "bench") ? &plan : NULL, &arena,
+                     error);
   }
   free(plan.devices.items);
+  free(plan.holds.items);
+  gkg_arena_free(&arena);
   return status;
 }
 

@@ -98,15 +98,15 @@ static GkgStatus post_for(const GkgCall *call, const GkgStored *store,
   return GKG_OK;
 }
 
-GkgStatus gkg_remote_import(const GkgCall *call, GkgImport *import,
-                            GkgError *error) {
+static GkgStatus import_by(const GkgCall *call, const char *route,
+                           GkgImport *import, GkgError *error) {
   GkgBuffer body = {0};
   GkgClientReply reply = {0};
   const GkgTranscript *transcript = &reply.transcript;
   GkgStatus status = gkg_bundle_write(import->reports, &body, error);
   if (status == GKG_OK) {
-    const GkgPost post = {"/api/import", GKG_BUNDLE_TYPE,
-                          gkg_buffer_text(&body), body.length};
+    const GkgPost post = {route, GKG_BUNDLE_TYPE, gkg_buffer_text(&body),
+                          body.length};
     status = post_for(call, import->store, &post, &reply, error);
   }
   if (status == GKG_OK &&
@@ -116,6 +116,48 @@ GkgStatus gkg_remote_import(const GkgCall *call, GkgImport *import,
   }
   gkg_client_reply_free(&reply);
   gkg_buffer_free(&body);
+  return status;
+}
+
+GkgStatus gkg_remote_import(const GkgCall *call, GkgImport *import,
+                            GkgError *error) {
+  return import_by(call, "/api/import", import, error);
+}
+
+static GkgStatus send_probe(const GkgCall *call, const GkgStored *store,
+                            GkgReports *reports, bool launched,
+                            GkgError *error) {
+  const char *route = launched ? "/api/import" : "/api/import?keep-launches=1";
+  GkgImport import = {store, reports,
+                      calloc(reports->count + 1, sizeof *import.results)};
+  const GkgStatus status = import.results
+                               ? import_by(call, route, &import, error)
+                               : GKG_OUT_OF_MEMORY(error);
+  free(import.results);
+  return status;
+}
+
+GkgStatus gkg_remote_fleet(const GkgCall *call, const GkgStored *store,
+                           GkgReports *probed, json_t **fleet,
+                           GkgError *error) {
+  GKG_TRY(send_probe(call, store, probed, false, error));
+  json_t *object = json_pack("{so sb}", "host",
+                             gkg_json_text(probed->items[0].host), "json", 1);
+  char *body = object ? json_dumps(object, JSON_COMPACT) : NULL;
+  json_decref(object);
+  if (!body) {
+    return GKG_OUT_OF_MEMORY(error);
+  }
+  const GkgPost post = {"/api/devices", "application/json", body, strlen(body)};
+  GkgClientReply reply = {0};
+  GkgStatus status = post_for(call, store, &post, &reply, error);
+  if (status == GKG_OK) {
+    *fleet =
+        json_loadb(reply.transcript.output, reply.transcript.length, 0, NULL);
+    status = *fleet ? GKG_OK : gkg_client_refuse_reply(call->server, error);
+  }
+  gkg_client_reply_free(&reply);
+  free(body);
   return status;
 }
 
@@ -156,11 +198,6 @@ GkgStatus gkg_remote_deliver(const GkgCall *call, GkgWatch *watch,
   if (!watch->started) {
     GKG_TRY(follow(call, watch, changes, error));
   }
-  GkgImport import = {&watch->store, reports,
-                      calloc(reports->count + 1, sizeof *import.results)};
-  const GkgStatus status = import.results
-                               ? gkg_remote_import(call, &import, error)
-                               : GKG_OUT_OF_MEMORY(error);
-  free(import.results);
-  return status == GKG_OK ? follow(call, watch, changes, error) : status;
+  GKG_TRY(send_probe(call, &watch->store, reports, watch->probe.launch, error));
+  return follow(call, watch, changes, error);
 }

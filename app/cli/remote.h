@@ -6,6 +6,8 @@
 #include "answers/question.h"
 #include "cli/command.h"
 
+#include <jansson.h>
+
 /// --server, --token-file and --ca-file, for a command with gkg_limit_options.
 extern const GkgOptionGroup gkg_server_options;
 
@@ -36,6 +38,14 @@ GKG_NODISCARD GkgStatus gkg_remote_import(const GkgCall *call,
 GKG_NODISCARD GkgStatus gkg_remote_review(const GkgCall *call,
                                           const GkgStored *store,
                                           GkgError *error);
+
+/// Stores a probe that launched nothing, so that the server knows the devices
+/// by its ids, and gets what `devices --json` then has for its host. `store`
+/// only receives the notes.
+GKG_NODISCARD GkgStatus gkg_remote_fleet(const GkgCall *call,
+                                         const GkgStored *store,
+                                         GkgReports *probed, json_t **fleet,
+                                         GkgError *error);
 
 /// As gkg_watch_deliver, to the server's store.
 GKG_NODISCARD GkgStatus gkg_remote_deliver(const GkgCall *call, GkgWatch *watch,

@@ -1,6 +1,7 @@
 #include "server/import.h"
 
 #include "actions/path.h"
+#include "actions/watch.h"
 #include "answers/bundle.h"
 #include "base/ascii.h"
 #include "report/changes.h"
@@ -143,6 +144,13 @@ static GkgStatus read_upload(Upload *upload, GkgImport *import,
               ? gkg_bundle_read(request->body.data, request->body.length,
                                 reports, error)
               : read_files(upload, error));
+  size_t keeps = 0;
+  GKG_TRY(gkg_value_count("keep-launches",
+                          gkg_request_value(request, "keep-launches"), 0, 1,
+                          &keeps, error));
+  if (keeps) {
+    GKG_TRY(gkg_watch_keep_launches(request->store, reports, error));
+  }
   *import = (GkgImport){
       request->store, reports,
       GKG_NEW(&request->arena, GkgImportResult, reports->count + 1)};
@@ -252,6 +260,8 @@ const GkgRoute gkg_import_route = {
             {"host", "Whose report this is, unless it says so itself"},
             {"name", "The file name to go by. RDF replaces that of the same "
                      "name (default: the host's)"},
+            {"keep-launches", "1 for a probe that ran no test kernel, so that "
+                              "the last launch stands"},
             {NULL}},
     .consumes = GKG_TYPES(GKG_TYPE_FILES, GKG_BUNDLE_TYPE, "*/*"),
     .produces = GKG_COMMAND_TYPES,

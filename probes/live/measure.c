@@ -55,6 +55,11 @@ static GkgStatus check_name(GkgSurvey *survey, const char *name) {
 // What shows that the device is in use, or NULL.
 static const char *sign_of_use(GkgSurvey *survey, const GkgDevice *device) {
   const GkgMeasurePlan *plan = survey->plan;
+  for (size_t i = 0; i < plan->holds.count; ++i) {
+    if (answers_to(device, plan->holds.items[i].device)) {
+      return plan->holds.items[i].why;
+    }
+  }
   for (size_t i = 0; i < plan->busy_count; ++i) {
     const GkgBusySign *sign = &plan->busy[i];
     uint64_t value = 0;

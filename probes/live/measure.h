@@ -12,6 +12,12 @@ typedef struct {
   double from;
 } GkgBusySign;
 
+/// A device, by its id, that other work has been given.
+typedef struct {
+  const char *device;
+  const char *why; ///< Such as "the scheduler has allocated it".
+} GkgHold;
+
 enum { GKG_MOST_BUSY_SIGNS = 8 };
 
 typedef struct {
@@ -20,6 +26,7 @@ typedef struct {
   bool force;     ///< Busy devices are measured too.
   /// Indexes, UUIDs, bus addresses or ids. With none, every device is chosen.
   GKG_VECTOR(const char *) devices;
+  GKG_VECTOR(GkgHold) holds; ///< These count as busy.
   double memory_share;
   GkgBusySign busy[GKG_MOST_BUSY_SIGNS];
   size_t busy_count;

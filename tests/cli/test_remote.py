@@ -209,6 +209,14 @@ class LeasesTest(ServedTest, LeaseTest):
         self.refused("watch", "--server", server.url, "--rules", "a.ttl",
                      saying="does not apply")
 
+    def test_watch_keeps_a_launch_until_its_driver_changes(self):
+        self.gpukg("probe", *STORE, env=self.machine(icds=["driver=1|uuid=1"]))
+        server = self.serve(*STORE)
+        for driver, tested in [(1, 1), (2, 0)]:
+            self.gpukg("watch", "--count", "1", "--server", server.url, env={
+                **self.machine(icds=[f"driver={driver}|uuid=1"]), **WRITER})
+            self.assertEqual(len(self.select("--saved", "tested", *STORE)), tested)
+
     def test_an_import_records_an_interruption(self):
         self.fleet(card("a"))
         self.allocate()
