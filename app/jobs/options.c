@@ -91,7 +91,7 @@ const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
      "The part of its time on one device that more devices do not shorten, "
      "such as 0.05 or 5%"},
     {"deadline", GKG_TAKES_TIME, GPU("targetSeconds"), "TIME",
-     "How long it may run, such as 90s, 1h30m or 1:30:00"},
+     "How long it may run, in seconds or as 250ms, 1h30m or 1:30:00"},
     {"name", GKG_TAKES_NAME, GPU("workloadName"), "NAME",
      "What to call the workload. Runs recorded under it are evidence for it"},
     {"kernel", GKG_TAKES_PATH, GPU("kernelFile"), "FILE",

@@ -12,8 +12,9 @@
 #define MOST_WORK 1e40
 #define LEAST_SECONDS 1e-9
 #define MOST_SECONDS 1e12
-/// Nobody means gigabytes by a number this large.
-#define LEAST_BARE_BYTES 1e6
+/// Few mean gigabytes by a number this large, and too few bytes only weaken a
+/// bound.
+#define LEAST_BARE_BYTES 1024
 
 static const char digits[] = "0123456789";
 
@@ -156,19 +157,15 @@ static GkgStatus parse_time(const char *text, double *seconds,
   double number = 0;
   const size_t length = gkg_quantity_read(text, 0, &number);
   const char *rest = text + length;
-  if (length && !*rest) {
-    gkg_error_set(error, GKG_BAD_INPUT, "the time \"%.80s\" has no unit", text);
-    gkg_error_help(error, "write one, as in %.24ss, %.24smin or %.24sh", text,
-                   text, text);
-    return GKG_BAD_INPUT;
-  }
   if (length && *rest == ':' && rest[1] &&
       !rest[1 + strspn(rest + 1, digits)]) {
     return refuse(text, "may be hours and minutes, or minutes and seconds",
                   "write all three, as in 1:30:00 or 0:01:30", error);
   }
-  if (!(*rest == ':' || *rest == '-' ? read_clock(text, seconds)
-                                     : read_terms(text, seconds))) {
+  if (length && !*rest) {
+    *seconds = number;
+  } else if (!(*rest == ':' || *rest == '-' ? read_clock(text, seconds)
+                                            : read_terms(text, seconds))) {
     return refuse(text, "is not a length of time",
                   "write how long the job may run, such as 250ms, 90s, 1h30m, "
                   "1:30:00 or 2-12:00:00",

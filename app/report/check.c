@@ -257,13 +257,51 @@ static void write_confidence(Page *page, const GkgReport *report) {
   write_texts(page, INDENT, "against it: ", weakest->penalties);
 }
 
-static void write_not_established(Page *page, GkgTexts claims) {
+static bool has_text(GkgTexts texts, const char *text) {
+  size_t i = 0;
+  while (i < texts.count && strcmp(texts.items[i], text) != 0) {
+    ++i;
+  }
+  return i < texts.count;
+}
+
+static void write_established(Page *page, const GkgReport *report) {
+  const size_t devices = report->placement.devices.count;
+  const bool suffices =
+      !has_text(report->not_established, "PerformanceSufficiency");
+  const bool scales =
+      devices > 1 && !has_text(report->not_established, "ProportionalSpeedup");
+  if (suffices || scales) {
+    write_heading(page, "Established by benchmarks of this job");
+  }
+  if (suffices) {
+    gkg_buffer_add_text(&page->line,
+                        "that it meets its deadline (PerformanceSufficiency)");
+    write_line(page, INDENT, GKG_STYLE_PLAIN, "");
+  }
+  if (scales) {
+    gkg_buffer_printf(
+        &page->line,
+        "that %zu GPUs speed it up in proportion (ProportionalSpeedup)",
+        devices);
+    write_line(page, INDENT, GKG_STYLE_PLAIN, "");
+  }
+}
+
+static void write_not_established(Page *page, const GkgReport *report) {
   static const char *const meanings[][2] = {
       {"PerformanceSufficiency", "that it runs fast enough"},
       {"ProportionalSpeedup", "that more GPUs speed it up in proportion"},
       {"OptimalPerformance", "that a highly utilised device is used well"}};
+  const GkgTexts claims = report->not_established;
+  bool benchmarked = false;
+  for (size_t i = 0; i < report->runs.count; ++i) {
+    benchmarked |= report->runs.items[i].relied_on;
+  }
   if (claims.count) {
-    write_heading(page, "Not established without a benchmark of this job");
+    write_heading(
+        page, benchmarked ? "Not established by the recorded runs"
+                          : "Not established without a benchmark of this job");
   }
   for (size_t i = 0; i < claims.count; ++i) {
     for (size_t m = 0; m < GKG_COUNT(meanings); ++m) {
@@ -337,9 +375,10 @@ static GkgStatus write_page(Page *page, const GkgReport *report,
       (GkgTexts){report->suggestions.items, report->suggestions.count});
   if (placed) {
     write_confidence(page, report);
+    write_established(page, report);
   }
   if (placed || report->verdict == GKG_BUSY) {
-    write_not_established(page, report->not_established);
+    write_not_established(page, report);
   }
   return gkg_buffer_status(&page->line, error);
 }

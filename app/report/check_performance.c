@@ -308,9 +308,19 @@ static Shown choose_devices(const GkgReport *report) {
   return shown;
 }
 
+/// Shows how a bare number was read.
+static void write_deadline_alone(Section *section) {
+  const GkgReport *report = section->report;
+  if (!isnan(section->job->deadline) && report->placement.devices.count) {
+    start_section(section, "Performance");
+    write_work(section);
+  }
+}
+
 static void write_bounds(Section *section) {
   const Shown shown = choose_devices(section->report);
   if (!shown.count && !section->job->states_work) {
+    write_deadline_alone(section);
     return;
   }
   start_section(section, "Performance (bounds at peak rates, not predictions)");

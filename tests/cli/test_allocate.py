@@ -73,6 +73,15 @@ class LifeTest(LeaseTest):
         self.allocate()
         self.allocate("--shared", "--memory", "1GiB", status=4)
 
+    def test_use_that_may_count_twice_is_named(self):
+        self.allocate("--live", "--shared", "--memory", "40GiB",
+                      env=self.machine(nvml="|"))
+        for used, status in ((0, 0), (39000, 4)):
+            device, = self.json("check", *STORE, "--live", "--memory", "30GiB",
+                                env=self.machine(nvml=f"|used={used}"),
+                                status=status)["devices"]
+            self.assertEqual("counts twice" in str(device["warnings"]), bool(used))
+
     def test_use_that_the_last_reading_missed_frees_nothing(self):
         self.fleet(card("d0"), f"ex:a gpu:allocatedDevice ex:d0 ; "
                    f"gpu:allocatedMemory {60 * GIB} ; "

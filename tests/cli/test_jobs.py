@@ -97,7 +97,7 @@ class JobTest(test_check.CheckTest):
                 ("--needs fp64,fp65", '"fp65" is not fp64, fp16'),
                 ("--kind trainig", "did you mean training?"),
                 ("--flops many", "not a count of operations"),
-                ("--deadline 12", "has no unit"),
+                ("--deadline 1:30", "may be hours"),
                 ("absent.yaml", "absent.yaml")]:
             with self.subTest(flags):
                 self.refused("check", *flags.split(), *FLEET, saying=saying)

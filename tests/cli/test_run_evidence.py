@@ -28,6 +28,8 @@ class EvidenceTest(RunTest):
         self.assertIsNone(run["peak_power_watts"])
         text = self.gpukg("check", *STORE, *job, "--deadline", "1h").stdout
         self.assertIn(f"relied on: {run['id']}", text)
+        self.assertRegex(text,
+                         "(?s)a deadline of (1 h|60 min).*Established by.*its deadline")
         proof = self.gpukg("explain", f"?claim a gpu:{SUFFICIENT}", *STORE,
                            *job, "--deadline", "1h").stdout
         self.assertIn(run["id"], proof)
@@ -75,6 +77,8 @@ class EvidenceTest(RunTest):
     def test_a_description_alone_licenses_nothing(self):
         self.run_script("true", *MEMORY)
         report = self.check(*MEMORY, "--deadline", "1h")
+        scores = report["devices"][0]["confidence"]
+        self.assertEqual((scores["execution"], scores["performance"]), (0.4, None))
         self.assertEqual([run["relied_on"] for run in report["runs"]], [False])
         self.assertIn(SUFFICIENT, report["not_established"])
         self.assertIn("--name", str(report["suggestions"]))
@@ -106,15 +110,26 @@ class EvidenceTest(RunTest):
             return ("ProportionalSpeedup" not in report["not_established"],
                     sum(run["relied_on"] for run in report["runs"]))
 
+        def text():
+            return self.gpukg("check", *STORE, "--name", "a", "--gpus", 2).stdout
+
         self.write("time1", "0.08")
         self.write("time2", "0.042")
         self.run_script(TIMED, "--name", "a", "--gpus", 2)
         self.assertEqual(claims(), (False, 1))
         self.run_script(TIMED, "--name", "a")
         self.assertEqual(claims(), (True, 2))
+        self.assertRegex(text(),
+                         r"(?s)efficiency 95.2%.*Established by.*\n  that 2 GPUs")
+        self.assertEqual(
+            [(row["devices"], row["efficiencyPercent"], row.get("serialPercent"))
+             for row in self.select("--saved", "scaling", *STORE)],
+            [("1", "100", None), ("2", "95", "5")])
         self.write("time2", "0.06")
         self.run_script(TIMED, "--name", "a", "--gpus", 2)
         self.assertEqual(claims(), (False, 2))
+        self.assertNotIn("Established", text())
+        self.assertIn("Not established by the recorded runs", text())
 
     def test_a_high_peak_is_a_warning_and_never_a_verdict(self):
         self.gpus("|used=1024")
