@@ -100,6 +100,10 @@ static void add_kernel(GkgBuffer *text, const GkgBuiltKernel *kernel,
   if (kernel->launch.group_waves.known) {
     add_launch(text, kernel, range, units);
   }
+  if (!range.x.known && !kernel->problems.count) {
+    gkg_buffer_add_text(text, "    launch: give --global-size to map it onto "
+                              "groups, compute units and lanes\n");
+  }
   add_texts(text, "problem", kernel->problems);
   add_texts(text, "note", kernel->notes);
 }

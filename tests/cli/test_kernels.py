@@ -150,6 +150,24 @@ class DeviceTest(KernelTest):
         self.one_reason(self.check("--work-group", "512", status=3),
                         "work-group", "only 256")
 
+    def test_one_doubtful_kernel_keeps_a_file_from_being_ruled_out(self):
+        for first, expected in [("Doubtful", ["Doubtful"]),
+                                ("TooLarge", ["TooLarge", "TooLarge"])]:
+            facts = self.turtle("build.ttl", f"""
+                ex:a gpu:assessedBuild ex:b . ex:b gpu:chosenKernel ex:j, ex:k .
+                ex:j gpu:misfit [ gpu:misfitKind gpu:KernelGroup{first} ] .
+                ex:k gpu:misfit [ gpu:misfitKind gpu:KernelGroupTooLarge ] .""")
+            rows = self.select("--data", facts, """
+                SELECT ?kind { ?a gpu:reason ?why . ?why gpu:reasonKind ?kind }""")
+            self.assertEqual([row["kind"].split("KernelGroup")[1] for row in rows],
+                             expected)
+
+    def test_the_text_asks_for_a_global_size_that_is_missing(self):
+        env = self.machine(icds=["|uuid=1"])
+        for more in ([], ["--global-size", "64"]):
+            text = self.gpukg("check", "--kernel", "k.cl", *more, env=env).stdout
+            self.assertEqual("give --global-size" in text, not more)
+
     def test_a_compiler_that_misbehaves_costs_only_its_device(self):
         self.env = self.machine(icds=[
             "|uuid=1|uuid=2,crash=clBuildProgram|uuid=3,hang=clBuildProgram"
