@@ -48,12 +48,16 @@ GkgStatus gkg_history_read(GkgDatabase *database, int64_t since,
                      &value, send_event, &scan, error);
 }
 
+static GkgStatus last_id(GkgDatabase *database, int64_t *id, GkgError *error) {
+  return gkg_sql_number(database, "SELECT IFNULL(MAX(id), 0) FROM history", id,
+                        error);
+}
+
 GkgStatus gkg_history_follow(GkgDatabase *database, int64_t *seen,
                              GkgEventSink sink, void *context,
                              GkgError *error) {
   int64_t last = 0;
-  GKG_TRY(gkg_sql_number(database, "SELECT IFNULL(MAX(id), 0) FROM history",
-                         &last, error));
+  GKG_TRY(last_id(database, &last, error));
   Scan scan = {sink, context};
   // Numbers start again in a history that was emptied.
   const GkgSqlValue value = gkg_sql_integer(last < *seen ? 0 : *seen);
@@ -70,11 +74,21 @@ GkgStatus gkg_history_follow(GkgDatabase *database, int64_t *seen,
 static GkgStatus remove_events(GkgDatabase *database, const char *text,
                                int64_t number, uint64_t *removed,
                                GkgError *error) {
-  const GkgSqlValue value = gkg_sql_integer(number);
-  GKG_TRY(gkg_sql_run(database, text, &value, NULL, NULL, error));
+  int64_t last = 0;
+  GKG_TRY(last_id(database, &last, error));
+  const GkgSqlValue values[] = {gkg_sql_integer(number), gkg_sql_integer(last)};
+  GKG_TRY(gkg_sql_run(database, text, &values[0], NULL, NULL, error));
   const int count = sqlite3_changes(database->connection);
+  if (!count) {
+    return GKG_OK;
+  }
   *removed += (uint64_t)count;
-  return count ? add_to_count(database, -count, error) : GKG_OK;
+  // SQLite would hand out the highest numbers again, which followers have seen.
+  GKG_TRY(gkg_sql_run(database,
+                      "UPDATE history SET id = ?"
+                      " WHERE id = (SELECT MAX(id) FROM history)",
+                      &values[1], NULL, NULL, error));
+  return add_to_count(database, -count, error);
 }
 
 GkgStatus gkg_history_prune(GkgDatabase *database, int64_t time,

@@ -146,11 +146,34 @@ static void a_reader_neither_sees_nor_waits_for_an_open_change(void **state) {
   assert_state("11111");
 }
 
+static void a_follower_sees_what_comes_after_a_pruning(void **state) {
+  (void)state;
+  GkgError error;
+  GkgDatabase *database = NULL;
+  char followed[16] = "";
+  int64_t seen = 0;
+  uint64_t removed = 0;
+  unlink(path);
+  assert_ok(gkg_database_open(&database, path, GKG_DATABASE_CREATE, &error),
+            error);
+  // The last to be added is the earliest, and so the one that goes.
+  assert_ok(gkg_history_add(database, &(GkgEvent){'2'}, &error), error);
+  assert_ok(gkg_history_add(database, &(GkgEvent){'1'}, &error), error);
+  assert_ok(gkg_history_follow(database, &seen, NULL, NULL, &error), error);
+  assert_ok(gkg_history_prune(database, '2', &removed, &error), error);
+  assert_ok(gkg_history_add(database, &(GkgEvent){'3'}, &error), error);
+  assert_ok(gkg_history_follow(database, &seen, note_event, followed, &error),
+            error);
+  assert_string_equal(followed, "3");
+  gkg_database_close(database);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_kill_at_any_write_changes_nothing),
       cmocka_unit_test(a_full_disk_at_any_write_changes_nothing),
       cmocka_unit_test(a_reader_neither_sees_nor_waits_for_an_open_change),
+      cmocka_unit_test(a_follower_sees_what_comes_after_a_pruning),
   };
   if (!mkdtemp(folder)) {
     return 1;
