@@ -104,8 +104,24 @@ static GkgStatus convert(Cursor *cursor, const char *key, json_t *value,
                          &item->text);
 }
 
+static GkgStatus refuse_at(const GkgDocumentInput *input, size_t offset,
+                           GkgError *error) {
+  gkg_error_at(error, input->name, 0);
+  gkg_error_point(error, input->text, input->length, offset);
+  error->line += input->lines_before;
+  return GKG_BAD_INPUT;
+}
+
 GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
                         GkgError *error) {
+  // Jansson skips a NUL after a number or a word, where the cursor would stop.
+  const size_t clean = strnlen(input->text, input->length);
+  if (clean < input->length) {
+    gkg_error_set(error, GKG_BAD_INPUT,
+                  "this is not valid JSON: it has a NUL byte");
+    gkg_error_help(error, "the file may be damaged; copy it again");
+    return refuse_at(input, clean, error);
+  }
   json_error_t problem;
   errno = 0;
   json_t *value = json_loadb(input->text, input->length,
@@ -123,11 +139,8 @@ GkgStatus gkg_json_read(const GkgDocumentInput *input, const GkgItem **root,
     if (json_error_code(&problem) == json_error_stack_overflow) {
       refuse_depth(error);
     }
-    gkg_error_at(error, input->name, 0);
-    gkg_error_point(error, input->text, input->length,
-                    problem.position > 0 ? (size_t)problem.position - 1 : 0);
-    error->line += input->lines_before;
-    return GKG_BAD_INPUT;
+    return refuse_at(
+        input, problem.position > 0 ? (size_t)problem.position - 1 : 0, error);
   }
   Cursor cursor = {input, input->text, input->lines_before + 1, error};
   GkgItem *item = NULL;

@@ -147,6 +147,8 @@ const char *scratch_path(const char *name, GkgBuffer *path) {
 }
 
 void write_file(const char *path, const void *data, size_t size) {
+  // Some file systems flush a file that was truncated, which is slow.
+  remove(path);
   FILE *file = fopen(path, "wbe");
   REQUIRE(file);
   const size_t written = fwrite(data, 1, size, file);
