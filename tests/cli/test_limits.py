@@ -324,7 +324,8 @@ class Jobs(LimitTest):
         self.accepts(*chain(32))
         self.refuses(*chain(33), place=r"\d+\.h", saying="includes")
         self.refuses(*chain(32, copies=2), place=r"\d+\.h", saying="includes")
-        self.refuses("check", "--kernel", "/dev/zero", place="/dev/zero", saying="64 MiB")
+        self.refuses("check", "--kernel", "/dev/zero", place="/dev/zero",
+                     saying="64 MiB")
 
     def test_a_variable_that_doubles(self):
         self.write("input", make.sbatch("", "v0=xx\n" + each(
