@@ -99,7 +99,7 @@ def prepare(bench: Bench, work: Work, size: int, folder: Path) -> dict[str, Path
     (folder / "config.json").write_text(make.model_config())
     paths["SCRIPT"].write_text(make.sbatch())
     if {"STORE", "BACKUP"} & set(work.command):
-        store = ["--store", paths["STORE"]]
+        store = ["--store", str(paths["STORE"])]
         run([bench.gpukg, "import", paths["INPUT"], *store])
         run([bench.gpukg, "devices", *store], keep=False)  # It writes the cache.
         if "BACKUP" in work.command:

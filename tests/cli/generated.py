@@ -16,7 +16,7 @@ def uuid(number: int) -> str:
 
 
 def bus(number: int) -> str:
-    return f"0000{number >> 8:04X}:{number & 255:02X}:00.0"
+    return f"0000{number // 255:04X}:{1 + number % 255:02X}:00.0"
 
 
 def smi_xml(cards: int, processes: int = 1) -> str:
@@ -28,7 +28,8 @@ def smi_xml(cards: int, processes: int = 1) -> str:
 
 
 def smi_query(cards: int, processes: int = 1) -> str:
-    listed = "        Process ID : 71\n            Type : C\n" * processes
+    listed = ("        Process ID : 71\n            Type : C\n"
+              "            Used GPU Memory : 100 MiB\n") * processes
     return "======NVSMI LOG======\nDriver Version : 550.90.07\n" + (
         f"Attached GPUs : {cards}\n") + each(cards, lambda i: f"""GPU {bus(i)}
     Product Name : NVIDIA L4
