@@ -267,10 +267,12 @@ static bool has_text(GkgTexts texts, const char *text) {
 
 static void write_established(Page *page, const GkgReport *report) {
   const size_t devices = report->placement.devices.count;
-  const bool suffices =
-      !has_text(report->not_established, "PerformanceSufficiency");
-  const bool scales =
-      devices > 1 && !has_text(report->not_established, "ProportionalSpeedup");
+  bool suffices = true;
+  for (size_t i = 0; i < devices; ++i) {
+    suffices &= gkg_report_placed(report, i)->meets_target;
+  }
+  const bool scales = devices > 1 && report->workload.speed.point_count > 1 &&
+                      !has_text(report->not_established, "ProportionalSpeedup");
   if (suffices || scales) {
     write_heading(page, "Established by benchmarks of this job");
   }
