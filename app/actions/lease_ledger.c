@@ -119,6 +119,22 @@ void gkg_ledger_tell(GkgLedger *ledger, const GkgHostReport *lease,
   }
 }
 
+/// Where the device's card sits, which is all that a lost one still tells.
+static void emit_slot(GkgEmitter *out, GkgLookup *lookup, GkgTerm term,
+                      const char *device) {
+  const GkgTerm parent = gkg_lookup_first(lookup, term, GPU("partitionOf"));
+  const GkgTerm card = parent ? parent : term;
+  const GkgAmount index =
+      gkg_lookup_amount(lookup, card, GPU("deviceIndex"), 0);
+  const char *address = gkg_lookup_text(lookup, card, GPU("busAddress"));
+  if (index.known) {
+    gkg_emit_integer(out, device, GPU("leasedInSlot"), index.value);
+  }
+  if (address) {
+    gkg_emit_text(out, device, GPU("leasedInSlot"), address);
+  }
+}
+
 void gkg_ledger_add_device(GkgLedger *ledger, GkgHostReport *lease,
                            GkgLookup *lookup, const char *device) {
   const GkgTerm term = gkg_lookup_term(lookup, device);
@@ -129,9 +145,12 @@ void gkg_ledger_add_device(GkgLedger *ledger, GkgHostReport *lease,
   }
   GkgEmitter *out = gkg_ledger_write(ledger, lease);
   gkg_emit_iri(out, gkg_record_iri(lease), GPU("leasedDevice"), device);
-  if (host && index.known && gkg_text_starts(host, "urn:gpukg:") &&
-      !gkg_lookup_first(lookup, term, GPU("uuid"))) {
-    gkg_emit_iri(out, device, GPU("leasedOnHost"), host);
+  if (!host || !gkg_text_starts(host, "urn:gpukg:")) {
+    return;
+  }
+  gkg_emit_iri(out, device, GPU("leasedOnHost"), host);
+  emit_slot(out, lookup, term, device);
+  if (index.known && !gkg_lookup_first(lookup, term, GPU("uuid"))) {
     gkg_emit_integer(out, device, GPU("leasedAtIndex"), index.value);
   }
 }

@@ -207,6 +207,17 @@ class RecoveryTest(RunTest):
         self.assertEqual([(run["outcome"], run["relied_on"]) for run in runs],
                          [("succeeded", False), ("lost a device", False)])
 
+    def test_a_card_that_is_off_the_bus_and_tells_no_uuid(self):
+        self.change("|||")
+        process = self.start_script(self.HANGS_ONCE, "--retry", 1, "--gpus", 2,
+                                    "--interval", "200ms")
+        lost, kept = self.lines("devices")[0].split(",")
+        self.change("|open=15||")
+        self.assertIn("lost a device", self.finish(process))
+        after = self.lines("devices")[1].split(",")
+        self.assertEqual((len(after), kept in after, lost in after),
+                         (2, True, False))
+
     def test_a_failure_that_another_command_stores_moves_it_too(self):
         process = self.start_script(self.HANGS_ONCE, "--retry", 1)
         (first,) = self.lines("devices")

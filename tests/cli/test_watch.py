@@ -53,6 +53,20 @@ class WatchTest(LeaseTest):
                            f"<{devices[0]}>", *STORE).stdout
         self.assertIn("RemapFault", proof)
 
+    def test_a_lost_card_interrupts_its_lease_without_its_uuid(self):
+        for number, (well, lost) in enumerate([("||", "|fail=*:15|"),
+                                               ("|slices=1|", "|open=15|")]):
+            store = ("--store", f"{number}.db")
+            states = []
+            for script in (well, lost, well):
+                self.gpukg("watch", "--count", "1", *store,
+                           env=self.machine(nvml=script))
+                if not states:
+                    self.gpukg("allocate", "--memory", "1GiB", *store)
+                lease, = self.json("allocations", *store)["allocations"]
+                states.append(lease["state"])
+            self.assertEqual(states, ["held", "interrupted", "held"], lost)
+
     def test_it_outlasts_a_driver_that_crashes(self):
         self.show("crash=*|")
         watcher = self.watch("--interval", "100ms")
