@@ -25,6 +25,13 @@ static void admit_defeat(GkgInquiry *inquiry) {
   }
 }
 
+static bool speaks_of_a_job(const GkgTokens *tokens) {
+  return gkg_tokens_find(tokens, GKG_TOKEN_FIT) ||
+         gkg_tokens_find(tokens, GKG_TOKEN_JOB) ||
+         gkg_tokens_find(tokens, GKG_TOKEN_KIND) ||
+         gkg_tokens_find(tokens, GKG_TOKEN_PARAMETERS);
+}
+
 static GkgStatus answer_question(GkgInquiry *inquiry, const char *question) {
   GkgLookup *lookup = &inquiry->lookup;
   inquiry->fleet.text = question;
@@ -46,9 +53,8 @@ static GkgStatus answer_question(GkgInquiry *inquiry, const char *question) {
   gkg_tokens_read(lookup, GKG_SENSE_TERMS, &inquiry->terms);
   if (!gkg_respond_to_scaling(inquiry) && !gkg_respond_to_comparison(inquiry) &&
       !gkg_respond_to_definition(inquiry) &&
-      !(gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_FIT)
-            ? gkg_respond_to_fit(inquiry)
-            : gkg_respond_to_devices(inquiry))) {
+      !(speaks_of_a_job(&inquiry->fleet) ? gkg_respond_to_fit(inquiry)
+                                         : gkg_respond_to_devices(inquiry))) {
     admit_defeat(inquiry);
   }
   return lookup->status;

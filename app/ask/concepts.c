@@ -1,8 +1,6 @@
-// Questions that the ontology answers: what a term means, whether two are the
-// same, and what more GPUs bring.
+// Questions that the ontology answers: what a term means, and whether two are
+// the same.
 #include "ask/inquiry.h"
-
-#include <inttypes.h>
 
 #define DEFINITION "http://www.w3.org/2004/02/skos/core#definition"
 
@@ -27,6 +25,10 @@ static const char *define(GkgInquiry *inquiry, GkgTerm term) {
                           gkg_lookup_name(lookup, text));
 }
 
+void gkg_inquiry_cite_meaning(GkgInquiry *inquiry, GkgTerm term) {
+  cite(inquiry, define(inquiry, term));
+}
+
 /// Cites the fact if it holds.
 static bool relates(GkgInquiry *inquiry, GkgTerm subject, const char *property,
                     const char *wording, GkgTerm object) {
@@ -41,7 +43,7 @@ static bool relates(GkgInquiry *inquiry, GkgTerm subject, const char *property,
   return true;
 }
 
-static bool are_kept_apart(GkgInquiry *inquiry, GkgTerm one, GkgTerm other) {
+bool gkg_inquiry_keeps_apart(GkgInquiry *inquiry, GkgTerm one, GkgTerm other) {
   static const char property[] = GKG_NS_GKG "doesNotEqual";
   return relates(inquiry, one, property, "does not equal", other) ||
          relates(inquiry, other, property, "does not equal", one);
@@ -54,8 +56,7 @@ static GkgStatus cite_solution(void *context, const GkgTerm *terms,
   return inquiry->lookup.status;
 }
 
-/// Cites the sentences that the intent's query makes of the fleet.
-static void cite_fleet(GkgInquiry *inquiry, GkgTerm intent) {
+void gkg_inquiry_cite_fleet(GkgInquiry *inquiry, GkgTerm intent) {
   GkgLookup *lookup = &inquiry->lookup;
   const char *query = gkg_lookup_text(lookup, intent, GPU("evidenceQuery"));
   if (query && lookup->status == GKG_OK) {
@@ -100,7 +101,7 @@ static const char *compare(GkgInquiry *inquiry, GkgTerm one, GkgTerm other,
   if (one == other) {
     return "They are two names for one term.";
   }
-  if (are_kept_apart(inquiry, one, other)) {
+  if (gkg_inquiry_keeps_apart(inquiry, one, other)) {
     return asks_difference ? "They are different things, and gpukg never "
                              "concludes one from the other."
                            : "No. They are different things, and gpukg never "
@@ -144,8 +145,10 @@ bool gkg_respond_to_comparison(GkgInquiry *inquiry) {
                                        gkg_inquiry_label(inquiry, other)));
   inquiry->response->answer =
       answer ? answer
-             : "The ontology has them as separate terms, and says neither that "
-               "they are the same nor that they exclude each other.";
+      : differs
+          ? "The ontology has them as separate terms, defined as below."
+          : "The ontology has them as separate terms, and says neither that "
+            "they are the same nor that they exclude each other.";
   cite(inquiry, define(inquiry, one));
   cite(inquiry, one == other ? NULL : define(inquiry, other));
   return true;
@@ -190,6 +193,16 @@ static GkgTerm intent_for(GkgInquiry *inquiry, GkgTerm term) {
   return term_of(inquiry, GPU("DefinitionIntent"));
 }
 
+/// Such as "available", which is also the label of a property.
+static bool names_a_state(GkgInquiry *inquiry) {
+  GkgLookup *lookup = &inquiry->lookup;
+  const GkgToken *token = gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_CONDITION);
+  return token && gkg_lookup_first(lookup, token->term, GPU("choiceOf")) &&
+         gkg_lookup_first(lookup, token->term, GPU("conditionIntent")) &&
+         !gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_SAME) &&
+         !gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_UNKNOWN);
+}
+
 /// "What is the temperature?" and "free GPUs" are about the fleet.
 static bool is_about_fleet(const GkgTokens *tokens) {
   bool asks_meaning = gkg_tokens_find(tokens, GKG_TOKEN_DEFINE) ||
@@ -206,7 +219,8 @@ bool gkg_respond_to_definition(GkgInquiry *inquiry) {
                                          GKG_TOKEN_SAME, GKG_TOKEN_UNKNOWN};
   GkgTerm terms[2];
   if (find_terms(&inquiry->terms, allowed, terms) != 1 ||
-      inquiry->terms.asks_whether || is_about_fleet(&inquiry->fleet)) {
+      inquiry->terms.asks_whether || is_about_fleet(&inquiry->fleet) ||
+      names_a_state(inquiry)) {
     return false;
   }
   const GkgTerm intent = intent_for(inquiry, terms[0]);
@@ -222,69 +236,6 @@ bool gkg_respond_to_definition(GkgInquiry *inquiry) {
           gkg_token_text(&inquiry->lookup, &inquiry->terms,
                          gkg_tokens_find(&inquiry->terms, GKG_TOKEN_TERM))));
   cite_relations(inquiry, topic);
-  cite_fleet(inquiry, intent);
-  return true;
-}
-
-/// Gives the number of GPUs, or 0 for just "more". False if a word is left
-/// over.
-static bool read_scaling(GkgInquiry *inquiry, uint64_t *gpus) {
-  const GkgTokens *tokens = &inquiry->fleet;
-  bool grows = false;
-  for (size_t i = 0; i < tokens->count; ++i) {
-    const GkgToken *token = &tokens->items[i];
-    const bool counts =
-        i + 1 < tokens->count && (token[1].kind == GKG_TOKEN_DEVICES ||
-                                  token[1].kind == GKG_TOKEN_MODEL);
-    switch (token->kind) {
-    case GKG_TOKEN_NUMBER:
-      *gpus = counts && token->number > *gpus ? token->number : *gpus;
-      break;
-    case GKG_TOKEN_MORE:
-    case GKG_TOKEN_TIMES:
-      grows |= counts;
-      break;
-    case GKG_TOKEN_AND:
-    case GKG_TOKEN_DEVICES:
-    case GKG_TOKEN_FASTER:
-    case GKG_TOKEN_FIT:
-    case GKG_TOKEN_FLEET:
-    case GKG_TOKEN_JOB:
-    case GKG_TOKEN_KIND:
-    case GKG_TOKEN_LIST:
-    case GKG_TOKEN_MODEL:
-    case GKG_TOKEN_SAME:
-      break;
-    default:
-      inquiry->stray = token;
-      return false;
-    }
-  }
-  return grows || *gpus > 1;
-}
-
-bool gkg_respond_to_scaling(GkgInquiry *inquiry) {
-  uint64_t gpus = 0;
-  if (!gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_FASTER) ||
-      !read_scaling(inquiry, &gpus)) {
-    return false;
-  }
-  const GkgTerm more = term_of(inquiry, GPU("MoreGPUs"));
-  const GkgTerm speedup = term_of(inquiry, GPU("ProportionalSpeedup"));
-  const GkgTerm intent = term_of(inquiry, GPU("ScalingQuestion"));
-  if (!are_kept_apart(inquiry, more, speedup)) {
-    return false;
-  }
-  gkg_inquiry_resolve(
-      inquiry, intent,
-      gkg_inquiry_text(inquiry, "whether %s GPUs speed a job up in proportion",
-                       gpus > 1 ? gkg_inquiry_text(inquiry, "%" PRIu64, gpus)
-                                : "more"));
-  inquiry->response->answer =
-      "Not necessarily. More GPUs do not imply a proportional speedup: the "
-      "serial part of the work and the traffic between devices limit it. Only "
-      "runs of the same job on one GPU and on several can establish it.";
-  cite(inquiry, define(inquiry, speedup));
-  cite_fleet(inquiry, intent);
+  gkg_inquiry_cite_fleet(inquiry, intent);
   return true;
 }

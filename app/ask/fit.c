@@ -10,9 +10,11 @@ enum { MOST_SHOWN = 8 };
 typedef struct {
   GkgInquiry *inquiry;
   GkgSelection selection;
+  GkgSelection sort; ///< The conditions that say which GPUs are meant.
   GkgJob *job;
   GkgBuffer flags;
   const GkgToken *memory;
+  bool has_needs;
 } Fit;
 
 static void set(Fit *fit, const char *option, const char *value) {
@@ -29,7 +31,7 @@ static void set_count(Fit *fit, const char *option, GkgAmount count) {
   }
 }
 
-/// A job can state one amount of memory, and capabilities.
+/// A job can state one amount of memory, capabilities, and a sort of GPU.
 static bool read_fit(Fit *fit) {
   static const GkgTokenKind allowed[] = {GKG_TOKEN_FIT, GKG_TOKEN_JOB,
                                          GKG_TOKEN_KIND, GKG_TOKEN_PARAMETERS,
@@ -42,13 +44,21 @@ static bool read_fit(Fit *fit) {
     const GkgCriterion *criterion = &fit->selection.criteria[c];
     const bool is_memory = !fit->memory && criterion->bound &&
                            criterion->bound->kind == GKG_TOKEN_SIZE;
-    if (criterion->negated || criterion->relation ||
-        (!is_memory && !criterion->argument)) {
+    GkgLookup *lookup = &inquiry->lookup;
+    // The verdict itself says whether the GPUs are free.
+    const bool is_moot =
+        criterion->condition == gkg_lookup_term(lookup, GKG_CUE("idle"));
+    if (gkg_lookup_holds(lookup, criterion->condition, GPU("namesSort"),
+                         GKG_TRUE)) {
+      fit->sort.criteria[fit->sort.criterion_count++] = *criterion;
+    } else if (criterion->negated || criterion->relation ||
+               (!is_memory && !criterion->argument && !is_moot)) {
       inquiry->stray = criterion->bound ? criterion->bound
                                         : gkg_tokens_find(&inquiry->fleet,
                                                           GKG_TOKEN_CONDITION);
       return false;
     }
+    fit->has_needs |= criterion->argument != GKG_ANY;
     fit->memory = is_memory ? criterion->bound : fit->memory;
   }
   return true;
@@ -147,6 +157,41 @@ static const char *reading(Fit *fit, const char *scope) {
       hosts, hosts == 1 ? "" : "s");
 }
 
+/// Keeps the GPUs of the sort that is meant, and says which that is.
+static const char *narrow(Fit *fit) {
+  GkgInquiry *inquiry = fit->inquiry;
+  GkgFleet *fleet = &fit->selection.fleet;
+  (void)gkg_selection_find(inquiry, &fit->selection);
+  const char *scope = gkg_selection_scope(inquiry, &fit->selection);
+  if (!fit->sort.criterion_count) {
+    return scope;
+  }
+  fit->sort.fleet = *fleet;
+  gkg_selection_judge(inquiry, &fit->sort);
+  fleet->count = 0;
+  for (size_t i = 0;
+       inquiry->lookup.status == GKG_OK && i < fit->sort.fleet.count; ++i) {
+    if (fit->sort.matches[i] == GKG_FITS) {
+      fleet->items[fleet->count++] = fleet->items[i];
+    }
+  }
+  for (size_t c = 0; c < fit->sort.criterion_count; ++c) {
+    scope = gkg_inquiry_text(
+        inquiry, "%s (%s)", scope,
+        gkg_criterion_wording(inquiry, &fit->sort.criteria[c]));
+  }
+  return scope;
+}
+
+/// "Will 100 GB fit on 2 GPUs?" may well mean half on each.
+static bool may_be_shared(const Fit *fit, const GkgReport *report) {
+  const GkgTokens *tokens = &fit->inquiry->fleet;
+  return fit->memory && report->workload.shape.devices > 1 &&
+         !tokens->asks_for_each && !gkg_tokens_find(tokens, GKG_TOKEN_TIMES) &&
+         !(fit->memory > tokens->items &&
+           fit->memory[-1].kind == GKG_TOKEN_DEVICES);
+}
+
 static void answer_by_check(Fit *fit) {
   static const char *const sentences[] = {
       [GKG_FEASIBLE] = "Yes: nothing known stands in the way now. That says "
@@ -157,8 +202,8 @@ static void answer_by_check(Fit *fit) {
       [GKG_MARGINAL] = "Perhaps: it is close to what is available."};
   GkgInquiry *inquiry = fit->inquiry;
   GkgLookup *lookup = &inquiry->lookup;
-  const bool is_narrowed = gkg_selection_find(inquiry, &fit->selection);
-  const char *scope = gkg_selection_scope(inquiry, &fit->selection);
+  const char *scope = narrow(fit);
+  const bool is_narrowed = *scope != '\0';
   describe_job(fit);
   gkg_inquiry_resolve(inquiry, gkg_lookup_term(lookup, GPU("FitQuestion")),
                       reading(fit, scope));
@@ -169,7 +214,15 @@ static void answer_by_check(Fit *fit) {
   }
   GkgReport *report = NULL;
   lookup->status = check(fit, is_narrowed, &report);
-  if (report) {
+  if (report && report->verdict == GKG_INFEASIBLE &&
+      may_be_shared(fit, report)) {
+    inquiry->response->answer = gkg_inquiry_text(
+        inquiry,
+        "Not if each GPU must hold all of it. If the job can split it evenly, "
+        "ask again with %s each.",
+        gkg_size_text(fit->memory->number / report->workload.shape.devices)
+            .text);
+  } else if (report) {
     inquiry->response->answer = gkg_inquiry_text(
         inquiry, "%s%s", sentences[report->verdict],
         !fit->memory ? ""
@@ -177,6 +230,8 @@ static void answer_by_check(Fit *fit) {
             ? " This takes the size as what each GPU must hold, not as their "
               "sum."
             : " This takes the size as all that the job needs, on one GPU.");
+  }
+  if (report) {
     cite_report(inquiry, report);
     gkg_inquiry_add(
         inquiry, &inquiry->response->advice,
@@ -196,7 +251,7 @@ bool gkg_respond_to_fit(GkgInquiry *inquiry) {
   }
   // "Will my job fit?" must not get the answer for a job that needs nothing.
   if (is_model ||
-      (!fit.selection.criterion_count && !fit.selection.devices.known) ||
+      (!fit.memory && !fit.has_needs && !fit.selection.devices.known) ||
       (!fit.memory && gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_KIND))) {
     gkg_inquiry_resolve(inquiry, gkg_lookup_term(lookup, GPU("FitQuestion")),
                         "whether a job runs whose memory is not stated");

@@ -55,7 +55,8 @@ const char *gkg_inquiry_place(GkgInquiry *inquiry, const GkgDevice *device) {
   return device->host && device->index.known
              ? gkg_inquiry_text(inquiry, "%s #%" PRIu64, device->host,
                                 device->index.value)
-             : device->id;
+         : device->host ? device->host
+                        : device->id;
 }
 
 const char *gkg_inquiry_device(GkgInquiry *inquiry, const GkgDevice *device) {

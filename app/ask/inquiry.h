@@ -30,7 +30,16 @@ void gkg_inquiry_resolve(GkgInquiry *inquiry, GkgTerm intent,
 /// Counts the confidence of `fact`, which holds, towards the answer's.
 void gkg_inquiry_rely_on(GkgInquiry *inquiry, GkgTriple fact);
 
-/// Such as "ash #1".
+/// Cites "Label: definition", if the term has one.
+void gkg_inquiry_cite_meaning(GkgInquiry *inquiry, GkgTerm term);
+
+/// Cites the sentences that the intent's query makes of the fleet.
+void gkg_inquiry_cite_fleet(GkgInquiry *inquiry, GkgTerm intent);
+
+/// Whether the ontology says that they differ, which is then cited.
+bool gkg_inquiry_keeps_apart(GkgInquiry *inquiry, GkgTerm one, GkgTerm other);
+
+/// Such as "ash #1", or the host alone where no index is known.
 const char *gkg_inquiry_place(GkgInquiry *inquiry, const GkgDevice *device);
 
 /// Such as "ash #1 (Tesla T4)".

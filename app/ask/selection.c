@@ -71,6 +71,30 @@ static const char *condition_text(GkgInquiry *inquiry, GkgTerm condition,
   return text ? text : absent;
 }
 
+/// A version is compared as a thousand times its first part, plus its second.
+static const char *write_bound(GkgInquiry *inquiry,
+                               const GkgCriterion *criterion) {
+  const GkgTokenKind relation = criterion->relation;
+  const char *sign = relation == GKG_TOKEN_ABOVE     ? ">"
+                     : relation == GKG_TOKEN_BELOW   ? "<"
+                     : relation == GKG_TOKEN_AT_MOST ? "<="
+                                                     : ">=";
+  if (!gkg_criterion_has_form(inquiry, criterion, "version")) {
+    return gkg_inquiry_text(inquiry, "?value %s %" PRIu64, sign,
+                            criterion->bound->number);
+  }
+  const char *text = inquiry->fleet.words.items[criterion->bound->first].text;
+  const char *dot = strchr(text, '.');
+  const uint64_t version =
+      1000 * strtoull(text, NULL, 10) + (dot ? strtoull(dot + 1, NULL, 10) : 0);
+  return gkg_inquiry_text(
+      inquiry,
+      "1000 * xsd:integer(STRBEFORE(CONCAT(STR(?value), '.'), '.')) + "
+      "COALESCE(xsd:integer(STRBEFORE(CONCAT(STRAFTER(STR(?value), '.'), '.'), "
+      "'.')), 0) %s %" PRIu64,
+      sign, version);
+}
+
 /// Only numbers and the ontology's own text go into the query.
 static const char *write_query(GkgInquiry *inquiry,
                                const GkgCriterion *criterion) {
@@ -78,14 +102,7 @@ static const char *write_query(GkgInquiry *inquiry,
                                         GPU("conditionProperty"), "");
   const GkgTokenKind relation = criterion->relation;
   const char *bounded =
-      criterion->bound
-          ? gkg_inquiry_text(inquiry, "?value %s %" PRIu64,
-                             relation == GKG_TOKEN_ABOVE     ? ">"
-                             : relation == GKG_TOKEN_BELOW   ? "<"
-                             : relation == GKG_TOKEN_AT_MOST ? "<="
-                                                             : ">=",
-                             criterion->bound->number)
-          : "true";
+      criterion->bound ? write_bound(inquiry, criterion) : "true";
   const bool is_upper =
       relation == GKG_TOKEN_BELOW || relation == GKG_TOKEN_AT_MOST;
   return gkg_inquiry_text(

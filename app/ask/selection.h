@@ -44,9 +44,12 @@ const char *gkg_selection_scope(GkgInquiry *inquiry,
 /// Runs each criterion's query, and fills `matches`.
 void gkg_selection_judge(GkgInquiry *inquiry, GkgSelection *selection);
 
-/// "bytes", "percent", "number", "rate" or "text"; NULL if it has no quantity.
+/// Its gpu:quantityForm; NULL if it has no quantity.
 const char *gkg_criterion_quantity(GkgInquiry *inquiry,
                                    const GkgCriterion *criterion);
+
+bool gkg_criterion_has_form(GkgInquiry *inquiry, const GkgCriterion *criterion,
+                            const char *form);
 
 /// Whether the criterion picks devices, and does not only show a quantity.
 bool gkg_criterion_picks(GkgInquiry *inquiry, const GkgCriterion *criterion);

@@ -1,5 +1,6 @@
 // From tokens to criteria, and from criteria back to words.
 #include "ask/selection.h"
+#include "base/ascii.h"
 #include "common/size.h"
 
 #include <inttypes.h>
@@ -17,6 +18,12 @@ static const char *quantity_of(GkgInquiry *inquiry, GkgTerm condition) {
 static bool takes(GkgInquiry *inquiry, GkgTerm condition,
                   const GkgToken *bound) {
   const char *form = quantity_of(inquiry, condition);
+  const bool is_version = form && strcmp(form, "version") == 0;
+  if (bound->kind == GKG_TOKEN_DECIMAL ||
+      (bound->kind == GKG_TOKEN_NUMBER && is_version)) {
+    return bound->count == 1 && is_version &&
+           gkg_is_digit(inquiry->fleet.words.items[bound->first].text[0]);
+  }
   return form &&
          strcmp(form, bound->kind == GKG_TOKEN_SIZE      ? "bytes"
                       : bound->kind == GKG_TOKEN_PERCENT ? "percent"
@@ -79,7 +86,10 @@ static bool read_count(Reader *reader, size_t at) {
   GkgAmount *amount = NULL;
   for (size_t i = at + 1; i < tokens->count && !amount; ++i) {
     const GkgTokenKind kind = tokens->items[i].kind;
-    if (kind == GKG_TOKEN_DEVICES || kind == GKG_TOKEN_MODEL) {
+    if (kind == GKG_TOKEN_DEVICES || kind == GKG_TOKEN_MODEL ||
+        tokens->items[i].term ==
+            gkg_lookup_term(&reader->inquiry->lookup, GKG_CUE("slice")) ||
+        (kind == GKG_TOKEN_SIZE && token->kind == GKG_TOKEN_TIMES)) {
       amount = &selection->devices;
     } else if (kind == GKG_TOKEN_HOSTS) {
       amount = &selection->hosts;
@@ -94,12 +104,33 @@ static bool read_count(Reader *reader, size_t at) {
        token[-1].kind == GKG_TOKEN_HOST)) {
     amount = &selection->index;
   }
-  if (!amount || amount->known || reader->relation ||
+  const bool is_above = amount == &selection->devices && reader->relation &&
+                        reader->relation->kind == GKG_TOKEN_ABOVE;
+  if (!amount || amount->known || (reader->relation && !is_above) ||
       (!token->number && amount != &selection->index)) {
     return false;
   }
-  *amount = (GkgAmount){true, token->number};
+  *amount = (GkgAmount){true, token->number + is_above};
+  reader->relation = NULL;
   return true;
+}
+
+/// In "how much memory do we have free", the last word says which memory.
+static void read_condition(Reader *reader, size_t at) {
+  GkgLookup *lookup = &reader->inquiry->lookup;
+  GkgSelection *selection = reader->selection;
+  const GkgToken *token = &reader->inquiry->fleet.items[at];
+  const GkgTerm sized = gkg_lookup_first(lookup, token->term, GPU("afterSize"));
+  const GkgTerm capacity = gkg_lookup_term(lookup, GKG_CUE("capacity"));
+  if (sized && selection->criterion_count && !reader->negation) {
+    GkgCriterion *last = &selection->criteria[selection->criterion_count - 1];
+    if (last->condition == capacity &&
+        (token[-1].term == capacity || !last->bound)) {
+      last->condition = sized;
+      return;
+    }
+  }
+  add_criterion(reader, token->term);
 }
 
 /// Gives how many tokens were used, or 0 if the first has no place.
@@ -118,13 +149,14 @@ static size_t read_token(Reader *reader, size_t at,
   case GKG_TOKEN_AT_MOST:
     return !reader->relation && (reader->relation = token);
   case GKG_TOKEN_CONDITION:
-    add_criterion(reader, token->term);
+    read_condition(reader, at);
     return 1;
   case GKG_TOKEN_CAPABILITY:
     add_criterion(reader,
                   gkg_lookup_term(&inquiry->lookup, GKG_CUE("supports")))
         ->argument = token->term;
     return 1;
+  case GKG_TOKEN_DECIMAL:
   case GKG_TOKEN_SIZE:
   case GKG_TOKEN_PERCENT:
     return read_bound(reader, token, next);
@@ -150,6 +182,24 @@ static size_t read_token(Reader *reader, size_t at,
   }
 }
 
+/// "AMD and NVIDIA GPUs" are not those that are both.
+static bool has_rivals(GkgInquiry *inquiry, const GkgSelection *selection) {
+  const GkgCriterion *end = selection->criteria + selection->criterion_count;
+  for (const GkgCriterion *one = selection->criteria; one < end; ++one) {
+    const GkgTerm choice =
+        gkg_lookup_first(&inquiry->lookup, one->condition, GPU("choiceOf"));
+    for (const GkgCriterion *other = one + 1; choice && other < end; ++other) {
+      if (!one->negated && !other->negated &&
+          one->condition != other->condition &&
+          gkg_lookup_holds(&inquiry->lookup, other->condition, GPU("choiceOf"),
+                           choice)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool gkg_selection_read(GkgInquiry *inquiry, const GkgTokenKind *allowed,
                         GkgSelection *selection) {
   Reader reader = {inquiry, selection};
@@ -169,6 +219,9 @@ bool gkg_selection_read(GkgInquiry *inquiry, const GkgTokenKind *allowed,
       inquiry->stray = gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_NOT);
     }
   }
+  if (!inquiry->stray && has_rivals(inquiry, selection)) {
+    inquiry->stray = gkg_tokens_find(&inquiry->fleet, GKG_TOKEN_AND);
+  }
   return !inquiry->stray;
 }
 
@@ -179,6 +232,12 @@ const char *gkg_criterion_quantity(GkgInquiry *inquiry,
 
 bool gkg_criterion_picks(GkgInquiry *inquiry, const GkgCriterion *criterion) {
   return criterion->bound || !gkg_criterion_quantity(inquiry, criterion);
+}
+
+bool gkg_criterion_has_form(GkgInquiry *inquiry, const GkgCriterion *criterion,
+                            const char *form) {
+  const char *own = gkg_criterion_quantity(inquiry, criterion);
+  return own && strcmp(own, form) == 0;
 }
 
 const char *gkg_criterion_amount(GkgInquiry *inquiry,
@@ -208,7 +267,10 @@ const char *gkg_criterion_wording(GkgInquiry *inquiry,
         : criterion->relation == GKG_TOKEN_BELOW   ? "below"
         : criterion->relation == GKG_TOKEN_AT_MOST ? "at most"
                                                    : "at least",
-        gkg_criterion_amount(inquiry, criterion, criterion->bound->number));
+        gkg_criterion_has_form(inquiry, criterion, "version")
+            ? inquiry->fleet.words.items[criterion->bound->first].text
+            : gkg_criterion_amount(inquiry, criterion,
+                                   criterion->bound->number));
   }
   return criterion->negated ? gkg_inquiry_text(inquiry, "not %s", label)
                             : label;

@@ -10,6 +10,8 @@ typedef struct {
   GkgCriterion *quantity; ///< The first that picks no devices, or NULL.
   const GkgToken *extreme;
   bool by_host, sums;
+  bool measures_hosts; ///< Each host's count of GPUs, or sum, is wanted.
+  bool wants_slices;   ///< Otherwise a number of GPUs is one of whole cards.
   size_t counts[GKG_FITS + 1];
 } GkgSurvey;
 
@@ -21,6 +23,14 @@ static inline GkgAmount
 gkg_survey_amount(GkgSurvey *survey, const GkgCriterion *criterion, size_t at) {
   return gkg_lookup_number(&survey->inquiry->lookup, criterion->values[at], 0);
 }
+
+/// The end of the run of one host's devices that starts at `at`.
+size_t gkg_survey_host_end(const GkgSurvey *survey, size_t at);
+
+/// Of the devices from `at` to `end` that match so: how many GPUs they count
+/// as, or if the survey sums, their sum.
+uint64_t gkg_survey_measure(GkgSurvey *survey, size_t at, size_t end,
+                            GkgMatch match);
 
 /// Sets the intent and the reading.
 void gkg_survey_resolve(GkgSurvey *survey);

@@ -5,6 +5,11 @@
 #include "common/size.h"
 
 static const char *const cues[] = {[GKG_TOKEN_FILLER] = GKG_CUE("filler"),
+                                   [GKG_TOKEN_EACH] = GKG_CUE("each"),
+                                   [GKG_TOKEN_BEYOND] = GKG_CUE("beyond"),
+                                   [GKG_TOKEN_AVERAGE] = GKG_CUE("average"),
+                                   [GKG_TOKEN_SERIAL] = GKG_CUE("serial"),
+                                   [GKG_TOKEN_PARALLEL] = GKG_CUE("parallel"),
                                    [GKG_TOKEN_AND] = GKG_CUE("and"),
                                    [GKG_TOKEN_WHETHER] = GKG_CUE("whether"),
                                    [GKG_TOKEN_ANY] = GKG_CUE("any"),
@@ -40,6 +45,9 @@ typedef struct {
 } Reader;
 
 static void offer(Reader *reader, GkgToken token) {
+  // It may yet lose to a longer phrase, such as "can I get".
+  reader->tokens->asks_whether |=
+      token.kind == GKG_TOKEN_WHETHER && token.first == 0;
   if (token.count > reader->longest[token.first].count) {
     reader->longest[token.first] = token;
   }
@@ -195,13 +203,16 @@ static void offer_quantity(Reader *reader, size_t at) {
   } else if (is_size(*unit ? word : joined, &token.number) &&
              (*unit || gkg_is_letter(*next))) {
     token = (GkgToken){GKG_TOKEN_SIZE, at, *unit ? 1 : 2, 0, token.number};
-  } else if (strcmp(unit, "x") == 0) {
-    token = (GkgToken){GKG_TOKEN_TIMES, at, 1, 0,
+  } else if (strcmp(*unit ? unit : next, "x") == 0) {
+    token = (GkgToken){GKG_TOKEN_TIMES, at, *unit ? 1 : 2, 0,
                        is_whole ? strtoull(word, NULL, 10) : 0};
   } else if (is_whole && !*unit) {
     const bool percent = strcmp(next, "%") == 0;
     token = (GkgToken){percent ? GKG_TOKEN_PERCENT : GKG_TOKEN_NUMBER, at,
                        1 + percent, 0, strtoull(word, NULL, 10)};
+  } else if (!*unit && unit - word <= MOST_DIGITS &&
+             strchr(word, '.') == strrchr(word, '.')) {
+    token = (GkgToken){GKG_TOKEN_DECIMAL, at, 1 + (strcmp(next, "%") == 0)};
   }
   if (token.kind) {
     offer(reader, token);
@@ -233,10 +244,11 @@ static void offer_all(Reader *reader) {
 
 static void keep(Reader *reader, GkgToken token) {
   GkgTokens *tokens = reader->tokens;
-  tokens->asks_whether |= token.kind == GKG_TOKEN_WHETHER && token.first == 0;
+  tokens->asks_for_each |= token.kind == GKG_TOKEN_EACH;
   tokens->asks_for_any |= token.kind == GKG_TOKEN_ANY;
   if (token.kind != GKG_TOKEN_FILLER && token.kind != GKG_TOKEN_WHETHER &&
-      token.kind != GKG_TOKEN_ANY && tokens->count < GKG_COUNT(tokens->items)) {
+      token.kind != GKG_TOKEN_ANY && token.kind != GKG_TOKEN_EACH &&
+      tokens->count < GKG_COUNT(tokens->items)) {
     tokens->items[tokens->count++] = token;
   }
 }

@@ -15,6 +15,8 @@ typedef enum {
   GKG_TOKEN_AND,
   GKG_TOKEN_WHETHER, ///< Only a filler, unless it comes first.
   GKG_TOKEN_ANY,     ///< Only a filler, which sets `asks_for_any`.
+  GKG_TOKEN_EACH,    ///< Only a filler, which sets `asks_for_each`.
+  GKG_TOKEN_BEYOND,  ///< Known words that ask what no reading can answer.
   GKG_TOKEN_DEFINE,
   GKG_TOKEN_LIST,
   GKG_TOKEN_COUNT,
@@ -36,6 +38,9 @@ typedef enum {
   GKG_TOKEN_HIGHEST,
   GKG_TOKEN_LOWEST,
   GKG_TOKEN_TOTAL,
+  GKG_TOKEN_AVERAGE,
+  GKG_TOKEN_SERIAL,
+  GKG_TOKEN_PARALLEL,
   // What has a term.
   GKG_TOKEN_CONDITION,
   GKG_TOKEN_CAPABILITY,
@@ -45,6 +50,7 @@ typedef enum {
   // The rest.
   GKG_TOKEN_MODEL, ///< Words of a product's name.
   GKG_TOKEN_NUMBER,
+  GKG_TOKEN_DECIMAL, ///< Such as 8.6, or in two words 2.5%.
   GKG_TOKEN_SIZE,
   GKG_TOKEN_PERCENT,
   GKG_TOKEN_PARAMETERS, ///< A model's size, such as 70B.
@@ -62,7 +68,7 @@ typedef struct {
   GkgWords words;
   GkgToken items[2 * GKG_MOST_WORDS]; ///< Without fillers.
   size_t count;
-  bool asks_whether, asks_for_any;
+  bool asks_whether, asks_for_any, asks_for_each;
 } GkgTokens;
 
 /// What to look for besides the cues.

@@ -24,10 +24,11 @@ static bool is_in_word(const char *text, size_t at) {
          (byte == '.' && gkg_is_digit(text[at + 1]));
 }
 
-/// A word with a digit stays whole, as an L40S is no plural of L40.
+/// A word with a digit stays whole, as an L40S is no plural of L40. Nor is
+/// "what's" one of "what".
 static void simplify(char *word) {
   const size_t length = strlen(word);
-  if (strpbrk(word, "0123456789")) {
+  if (strpbrk(word, "0123456789") || strcmp(word, "whats") == 0) {
     return;
   }
   for (char *z = strstr(word, "iz"); z; z = strstr(z, "iz")) {
@@ -38,9 +39,17 @@ static void simplify(char *word) {
   }
 }
 
+/// Whether these are a count and an "x", as at the start of "2x40GB".
+static bool is_multiplier(const char *word, size_t length) {
+  return length > 1 && length <= 3 && word[length - 1] == 'x' &&
+         word[0] != '0' && gkg_is_digit(word[0]) &&
+         gkg_is_digit(word[length - 2]);
+}
+
 static bool read_word(const char *text, size_t *at, GkgWord *word) {
   size_t length = 0;
-  while (is_in_word(text, *at) || text[*at] == '\'') {
+  while ((is_in_word(text, *at) || text[*at] == '\'') &&
+         !is_multiplier(word->text, length)) {
     const size_t quote = quote_length(text + *at);
     if (quote) {
       *at += quote;

@@ -11,15 +11,22 @@ typedef struct {
   const char *answer; ///< How it starts.
 } Case;
 
-static int load_fleet(void **state) {
-  const GkgFile files[] = {{GKG_SOURCE_DIR "/examples/fleet.ttl"},
-                           {GKG_SOURCE_DIR "/tests/ask/fleet.ttl"}};
+static int load_with(void **state, const char *path) {
+  const GkgFile files[] = {{GKG_SOURCE_DIR "/examples/fleet.ttl"}, {path}};
   GkgError error;
   *state = gkg_graph_new(NULL);
   assert_ok(gkg_graph_load_builtin(*state, &error), error);
   assert_ok(gkg_graph_load_files(*state, files, GKG_COUNT(files), &error),
             error);
   return 0;
+}
+
+static int load_fleet(void **state) {
+  return load_with(state, GKG_SOURCE_DIR "/tests/ask/fleet.ttl");
+}
+
+static int load_mixed_fleet(void **state) {
+  return load_with(state, GKG_SOURCE_DIR "/tests/ask/mixed.ttl");
 }
 
 static int free_fleet(void **state) {
@@ -128,13 +135,89 @@ static void a_check_answers_whether_a_job_fits(void **state) {
   static const Case cases[] = {
       {"Will a job that needs 60 GiB run on 2 GPUs?", "fit", "Yes: "},
       {"Will 60 GiB fit on 2 GPUs on birch?", "fit", "Not now."},
-      {"Will 60 GiB fit on 3 GPUs?", "fit", "No, "},
+      {"Will 60 GiB fit on 3 GPUs?", "fit", "Not if each GPU"},
+      {"Will 60 GiB each fit on 3 GPUs?", "fit", "No, "},
+      {"Would 3x60GiB fit?", "fit", "No, "},
+      {"I need 2 GPUs with 60 GiB", "fit", "Yes: "},
+      {"Will a 24 GiB job work?", "fit", "Yes: "},
+      {"Can I train a 7B model?", "fit", "That cannot be told"},
       {"Can I run a 60 GiB job on 3 GPUs on 2 nodes?", "fit", "Yes: "},
       {"Will 40 GB fit on a V100?", "fit", "No, "},
       {"Can cedar run a 1 GiB job with bf16?", "fit", "No, "},
       {"Will 1 GiB fit on an H100?", "fit", "No GPU named H100"},
       {"Can I run a 70B model?", "fit", "That cannot be told"},
       {"Will my job fit?", "fit", "That cannot be told"}};
+  expect(*state, cases, GKG_COUNT(cases));
+}
+
+static void a_serial_share_gets_amdahls_bound(void **state) {
+  static const Case cases[] = {
+      {"Will 8 GPUs make it 8 times faster with 5% serial work?", "scaling",
+       "No. At most 5.93 times as fast on 8 GPUs as on one. No number of GPUs "
+       "makes it over 20 times"},
+      {"Will 8x A100 be 4x faster with a serial fraction of 0.05?", "scaling",
+       "At most 5.93 "},
+      {"What speedup can I get on 16 GPUs if 10% is serial?", "scaling",
+       "At most 6.4 "},
+      {"How much faster are 4 GPUs if 95% is parallel?", "scaling",
+       "At most 3.48 "},
+      {"Max speedup with 2.5% serial work?", "scaling",
+       "No number of GPUs makes it over 40 "},
+      {"Speedup on 8 GPUs with 0% serial work?", "scaling",
+       "At most 8 times as fast on 8 GPUs as on one. That"}};
+  expect(*state, cases, GKG_COUNT(cases));
+}
+
+static void a_mixed_fleet_is_told_apart(void **state) {
+  static const Case cases[] = {
+      {"What GPUs do we have?", "inventory",
+       "11 GPUs and 2 MIG slices: NVIDIA A100-SXM4-80GB (4), Tesla "
+       "V100-SXM2-32GB (2), t4 (3), "},
+      {"How many GPUs have failed?", "health", "1 of 11 GPUs: cedar #1."},
+      {"Are any GPUs unhealthy?", "health",
+       "Yes. 2 of 11 GPUs: cedar #1, oak #0."},
+      {"Which nodes are down?", "health", "1 host: n2."},
+      {"Which nodes are drained?", "availability", "1 host: n2."},
+      {"Is n2 up?", "health", "No. "},
+      {"Which GPUs are throttled?", "health", "1 of 11 GPUs: oak #0."},
+      {"Which GPUs have ECC errors?", "health", "1 of 11 GPUs: cedar #1."},
+      {"Are there any Xid errors?", "health", "That is not known."},
+      {"Which GPUs work?", "health", "6 of 11 GPUs"},
+      {"Are all nodes healthy?", "health", "No. "},
+      {"Which nodes are not healthy?", "health", "2 hosts: cedar, oak."},
+      {"Which nodes have no free GPUs?", "availability", "2 hosts: n2, oak."},
+      {"Which nodes have a GPU that is not free?", "availability", "6 hosts"},
+      {"What's available?", "availability", "5 of 11 GPUs and 2 MIG slices"},
+      {"Can I get a T4?", "availability", "Yes. 1 of 3 GPUs: n1."},
+      {"Can I get 4 A100s?", "availability", "No. "},
+      {"Do we have AMD cards?", "inventory", "Yes. 1 of 11"},
+      {"Does pine have 2 GPUs?", "inventory", "No. "},
+      {"Does pine have 2 MIG slices?", "inventory", "Yes. 2 MIG slices"},
+      {"Which nodes have more than 1 GPU?", "inventory",
+       "4 hosts: ash, birch, cedar, n1."},
+      {"How many GPUs per node?", "inventory",
+       "7 hosts: ash (2), birch (2), cedar (2), n1 (2), n2 (1), oak (1), pine "
+       "(1)."},
+      {"Which node has the most free GPUs?", "availability",
+       "1 host: ash (2)."},
+      {"Which node has the most free memory?", "availability",
+       "1 host: ash (158.43 GiB)."},
+      {"How much memory does an A100 have?", "inventory",
+       "4 GPUs: memory capacity 80 GiB."},
+      {"How much memory do the A100s have in total?", "inventory", "320 GiB"},
+      {"How much memory is in use on oak?", "availability",
+       "16 GiB, on 1 GPU."},
+      {"Which GPU is using the most memory?", "availability",
+       "1 of 11 GPUs: oak #0."},
+      {"What is the average utilization on birch?", "availability",
+       "48% on average"},
+      {"Which nodes have CUDA 12.4?", "inventory", "1 host: pine."},
+      {"Which GPUs have compute capability below 7.5?", "inventory",
+       "2 of 11 GPUs: cedar #0, cedar #1."},
+      {"Which nodes are Turing?", "inventory", "2 hosts: n1, n2."},
+      {"Will 40 GB fit on an AMD GPU?", "fit", "Yes: "},
+      {"Will 70 GiB fit on an AMD GPU?", "fit", "No, "},
+      {"Will 20 GiB fit on a MIG slice?", "fit", "No, "}};
   expect(*state, cases, GKG_COUNT(cases));
 }
 
@@ -146,7 +229,13 @@ static void no_word_is_ignored(void **state) {
       {"Which GPUs were free yesterday?",
        NOT_PLACED "\"were\", \"yesterday\"."},
       {"Which GPUs are free on oak?", NOT_PLACED "\"oak\"."},
-      {"Which hosts have no free GPUs?", NOT_PLACED "\"no\"."},
+      {"Are there no free GPUs?", NOT_PLACED "\"no\"."},
+      {"List AMD and NVIDIA GPUs", NOT_PLACED "\"and\"."},
+      {"Do I need bf16?", NOT_PLACED "\"Do I need\"."},
+      {"Which GPUs have exactly 32 GiB?", NOT_PLACED "\"exactly\"."},
+      {"Which nodes have 160 GB in total?", NOT_PLACED "\"total\"."},
+      {"How many GPUs are on failed nodes?", NOT_PLACED "\"nodes\"."},
+      {"Will 8 GPUs be faster with 105% serial work?", NOT_PLACED},
       {"Which GPUs are not on ash?", NOT_PLACED "\"not\"."},
       {"Which GPUs have 40 free?", NOT_PLACED "\"40\"."},
       {"Which GPUs have 1,5 GB free?", NOT_PLACED "\"1\"."},
@@ -171,9 +260,11 @@ static void confidence_is_that_of_the_weakest_fact(void **state) {
 
 static void any_row_of_known_words_gets_a_reply(void **state) {
   static const char *const words[] = {
-      "which", "is",   "not",     "GPUs",   "hosts",  "40GB", "free",   "2",
-      "0",     "bf16", "most",    "memory", "ash",    "A100", "fit",    "above",
-      "all",   "8x",   "hottest", "90%",    "faster", "core", "driver", "same"};
+      "which", "is",     "not",  "GPUs",   "hosts",   "40GB", "free",
+      "2",     "0",      "bf16", "most",   "memory",  "ash",  "A100",
+      "fit",   "above",  "all",  "8x",     "hottest", "90%",  "faster",
+      "core",  "driver", "same", "serial", "2.5%",    "each", "average",
+      "cuda",  "8.0",    "amd"};
   uint64_t seed = 1;
   size_t understood = 0;
   for (int round = 0; round < 150; ++round) {
@@ -200,6 +291,9 @@ int main(void) {
       cmocka_unit_test(the_distinctions_are_kept),
       cmocka_unit_test(the_fleet_is_surveyed),
       cmocka_unit_test(a_check_answers_whether_a_job_fits),
+      cmocka_unit_test(a_serial_share_gets_amdahls_bound),
+      cmocka_unit_test_setup_teardown(a_mixed_fleet_is_told_apart,
+                                      load_mixed_fleet, free_fleet),
       cmocka_unit_test(no_word_is_ignored),
       cmocka_unit_test(confidence_is_that_of_the_weakest_fact),
       cmocka_unit_test(any_row_of_known_words_gets_a_reply),
