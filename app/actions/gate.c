@@ -113,14 +113,34 @@ static GkgStatus read_ruling(GkgLookup *lookup, GkgTerm job,
   return status;
 }
 
+static GkgStatus state_new_nodes(GkgGraph *graph, GkgTerm job, GkgTexts names,
+                                 GkgError *error) {
+  for (size_t i = 0; i < names.count; ++i) {
+    GkgTriple fact = {job};
+    GKG_TRY(gkg_graph_term(graph, gkg_node_iri(GPU("newNode")), &fact.predicate,
+                           error));
+    GKG_TRY(gkg_graph_term(graph, gkg_node_literal(names.items[i], NULL),
+                           &fact.object, error));
+    GKG_TRY(gkg_graph_add(graph, GKG_JOB_SOURCE, fact, error));
+  }
+  return GKG_OK;
+}
+
 GkgStatus gkg_gate_judge(GkgGraph *graph, const GkgJob *job, GkgRuling *ruling,
                          GkgError *error) {
+  return gkg_gate_judge_with(graph, job, (GkgTexts){0}, ruling, error);
+}
+
+GkgStatus gkg_gate_judge_with(GkgGraph *graph, const GkgJob *job,
+                              GkgTexts new_nodes, GkgRuling *ruling,
+                              GkgError *error) {
   GkgTerm workload = GKG_ANY;
   if (job->gate.problem) {
     ruling->problem = job->gate.problem;
     return GKG_OK;
   }
   GKG_TRY(gkg_job_assert(graph, job, &workload, error));
+  GKG_TRY(state_new_nodes(graph, workload, new_nodes, error));
   GkgLookup lookup = {graph, &ruling->arena, error};
   lookup.status = read_ruling(&lookup, workload, ruling);
   return gkg_lookup_finish(&lookup);

@@ -31,6 +31,11 @@ typedef struct {
 GKG_NODISCARD GkgStatus gkg_gate_judge(GkgGraph *graph, const GkgJob *job,
                                        GkgRuling *ruling, GkgError *error);
 
+/// As gkg_gate_judge, given the names of nodes that have only just joined.
+GKG_NODISCARD GkgStatus gkg_gate_judge_with(GkgGraph *graph, const GkgJob *job,
+                                            GkgTexts new_nodes,
+                                            GkgRuling *ruling, GkgError *error);
+
 void gkg_ruling_free(GkgRuling *ruling);
 
 #endif

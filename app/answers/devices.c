@@ -82,7 +82,12 @@ static GkgStatus run(GkgQuestion *question, GkgError *error) {
   const char *hint = fleet.count ? NULL : gkg_fleet_hint(&lookup);
   const GkgTermList expired =
       gkg_lookup_subjects(&lookup, GKG_NS_GKG "expired", GKG_ANY);
-  if (!hint && expired.count) {
+  size_t stale = 0;
+  for (size_t i = 0; i < expired.count && !stale; ++i) {
+    // A report's own claim to be whole is no reading.
+    stale += !gkg_lookup_first(&lookup, expired.items[i], GPU("reportFormat"));
+  }
+  if (!hint && stale) {
     hint = "some readings are too old to count, so free memory, load or health "
            "may be unknown; `gpukg doctor` gives their times";
   }

@@ -73,15 +73,63 @@ static bool needs_ruling(const json_t *request) {
   return needed;
 }
 
-static GkgStatus rule_on(GkgGraph *graph, const json_t *object, GkgJob *job,
-                         GkgRuling *ruling, GkgError *error) {
+static void note_arrival(const json_t *request, int64_t now,
+                         GkgArrivals *arrivals) {
+  const json_t *object = json_object_get(request, "object");
+  const char *name = json_string_value(
+      json_object_get(json_object_get(object, "metadata"), "name"));
+  if (name && name[0] && strlen(name) < GKG_NODE_NAME_BYTES &&
+      has_text(object, "kind", "Node") &&
+      has_text(request, "operation", "CREATE") &&
+      !json_is_true(json_object_get(request, "dryRun"))) {
+    memcpy(arrivals->items[arrivals->next].name, name, strlen(name) + 1);
+    arrivals->items[arrivals->next].time = now;
+    arrivals->next = (arrivals->next + 1) % GKG_MOST_ARRIVALS;
+  }
+}
+
+static bool is_imported(GkgLookup *lookup, const char *name) {
+  GkgTerm text = GKG_ANY;
+  if (lookup->status == GKG_OK) {
+    lookup->status = gkg_graph_term(lookup->graph, gkg_node_literal(name, NULL),
+                                    &text, lookup->error);
+  }
+  const GkgTermList hosts = gkg_lookup_subjects(lookup, GPU("hostName"), text);
+  return hosts.count &&
+         gkg_lookup_first(lookup, hosts.items[0], GPU("scheduler"));
+}
+
+/// Forgets the arrivals that have been imported, and lists the rest. An older
+/// one has left again, or else the list of Nodes has expired.
+static GkgTexts list_arrivals(GkgLookup *lookup, GkgArrivals *arrivals,
+                              int64_t now) {
+  enum { RECENT_SECONDS = 600 };
+  GkgTexts recent = {
+      gkg_lookup_array(lookup, GKG_MOST_ARRIVALS, sizeof(char *))};
+  for (size_t i = 0; recent.items && i < GKG_MOST_ARRIVALS; ++i) {
+    char *name = arrivals->items[i].name;
+    if (name[0] && now - arrivals->items[i].time <= RECENT_SECONDS &&
+        !is_imported(lookup, name)) {
+      recent.items[recent.count++] = name;
+    } else {
+      name[0] = '\0';
+    }
+  }
+  return recent;
+}
+
+static GkgStatus rule_on(GkgGraph *graph, const json_t *object,
+                         GkgTexts new_nodes, GkgJob *job, GkgRuling *ruling,
+                         GkgError *error) {
   GKG_TRY(gkg_job_bring_to_gate(job, NULL, error));
   char *text = json_dumps(object, JSON_INDENT(1));
   const GkgStatus status =
       text ? gkg_job_read_text(job, "the object", text, strlen(text), error)
            : GKG_OUT_OF_MEMORY(error);
   free(text);
-  return status == GKG_OK ? gkg_gate_judge(graph, job, ruling, error) : status;
+  return status == GKG_OK
+             ? gkg_gate_judge_with(graph, job, new_nodes, ruling, error)
+             : status;
 }
 
 /// The API server drops a warning that has a control character.
@@ -138,6 +186,7 @@ static json_t *respond(json_t *uid, const GkgRuling *ruling) {
 }
 
 GkgStatus gkg_admission_answer(GkgGraph *graph, const char *text, size_t length,
+                               int64_t now, GkgArrivals *arrivals,
                                json_t **answer, GkgError *error) {
   json_t *review = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
   const json_t *request = json_object_get(review, "request");
@@ -154,8 +203,15 @@ GkgStatus gkg_admission_answer(GkgGraph *graph, const char *text, size_t length,
                       "this is no AdmissionReview of " REVIEW_VERSION
                       " with a request and its uid");
   } else if (needs_ruling(request)) {
-    status =
-        rule_on(graph, json_object_get(request, "object"), job, &ruling, error);
+    GkgLookup lookup = {graph, &ruling.arena, error};
+    const GkgTexts new_nodes = list_arrivals(&lookup, arrivals, now);
+    status = gkg_lookup_finish(&lookup);
+    if (status == GKG_OK) {
+      status = rule_on(graph, json_object_get(request, "object"), new_nodes,
+                       job, &ruling, error);
+    }
+  } else {
+    note_arrival(request, now, arrivals);
   }
   if (status == GKG_OK) {
     *answer = respond(uid, &ruling);

@@ -2,6 +2,7 @@
 #include "report/admission.h"
 #include "report/json.h"
 #include "server/commands.h"
+#include "server/state.h"
 
 static GkgStatus answer_gate(GkgRequest *request, GkgError *error) {
   return gkg_request_answer(request, &gkg_answer_gate, error);
@@ -22,7 +23,8 @@ const GkgRoute gkg_gate_route = {
 static GkgStatus admit(GkgRequest *request, GkgError *error) {
   json_t *answer = NULL;
   GKG_TRY(gkg_admission_answer(request->graph, gkg_buffer_text(&request->body),
-                               request->body.length, &answer, error));
+                               request->body.length, request->now,
+                               &request->server->arrivals, &answer, error));
   return gkg_json_write(answer, request->out, error);
 }
 

@@ -2,6 +2,7 @@
 #ifndef GKG_SERVER_STATE_H
 #define GKG_SERVER_STATE_H
 
+#include "report/admission.h"
 #include "server/clients.h"
 #include "server/feed.h"
 #include "server/lanes.h"
@@ -22,6 +23,7 @@ struct GkgServer {
   GkgClients clients;
   GkgWorker workers[GKG_LANE_NONE];
   GkgTally tally;
+  GkgArrivals arrivals; ///< Only the thread of GKG_LANE_CHECK uses it.
   struct MHD_Daemon *daemon;
   atomic_bool draining; ///< New requests are refused.
   atomic_bool closing;  ///< So are those that still wait in a queue.

@@ -264,9 +264,9 @@ static void admission_judges_only_new_templates(void **state) {
   json_t *answer = NULL;
   for (size_t i = 0; i < GKG_COUNT(reviews); ++i) {
     const char *review = reviews[i][0];
-    assert_ok(
-        gkg_admission_answer(graph, review, strlen(review), &answer, &error),
-        error);
+    assert_ok(gkg_admission_answer(graph, review, strlen(review), 0,
+                                   &(GkgArrivals){0}, &answer, &error),
+              error);
     char *text = json_dumps(answer, 0);
     if (!strstr(text, reviews[i][1]) || !strstr(text, "\"uid\": \"u\"")) {
       fail_msg("%s\ngets %s", review, text);
@@ -274,8 +274,41 @@ static void admission_judges_only_new_templates(void **state) {
     free(text);
     json_decref(answer);
   }
-  assert_int_equal(gkg_admission_answer(graph, "{}", 2, &answer, &error),
+  assert_int_equal(gkg_admission_answer(graph, "{}", 2, 0, &(GkgArrivals){0},
+                                        &answer, &error),
                    GKG_BAD_INPUT);
+  gkg_graph_free(graph);
+}
+
+static bool admits(GkgGraph *graph, const char *review, int64_t now,
+                   GkgArrivals *arrivals) {
+  GkgError error;
+  json_t *answer = NULL;
+  assert_ok(gkg_admission_answer(graph, review, strlen(review), now, arrivals,
+                                 &answer, &error),
+            error);
+  const bool allowed = json_is_true(
+      json_object_get(json_object_get(answer, "response"), "allowed"));
+  json_decref(answer);
+  return allowed;
+}
+
+static void a_node_that_has_just_joined_may_take_the_pod(void **state) {
+  (void)state;
+#define JOINS(name, more)                                                      \
+  REVIEW("CREATE",                                                             \
+         "{\"kind\": \"Node\", \"metadata\": {\"name\": \"" name "\"}}",       \
+         "null" more)
+  static const char pod[] = REVIEW("CREATE", OVERSIZED, "null");
+  GkgGraph *graph = FLEET(K8S);
+  GkgArrivals arrivals = {0};
+  assert_true(admits(graph, JOINS("k1", ""), 1000, &arrivals));
+  assert_true(
+      admits(graph, JOINS("k2", ", \"dryRun\": true"), 1000, &arrivals));
+  assert_false(admits(graph, pod, 1001, &arrivals));
+  assert_true(admits(graph, JOINS("k2", ""), 1000, &arrivals));
+  assert_true(admits(graph, pod, 1001, &arrivals));
+  assert_false(admits(graph, pod, 2000, &arrivals));
   gkg_graph_free(graph);
 }
 
@@ -290,6 +323,7 @@ int main(void) {
       cmocka_unit_test(kubernetes_judges_one_pod),
       cmocka_unit_test(kubernetes_waits_for_nodes),
       cmocka_unit_test(admission_judges_only_new_templates),
+      cmocka_unit_test(a_node_that_has_just_joined_may_take_the_pod),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
 """`gpukg gate` and its routes. tests/actions/test_gate.c has the policy's cases."""
+import datetime
+
 from served import ServedTest
 
 RECORDS = """\
@@ -31,6 +33,21 @@ class GateTest(ServedTest):
                 for source in (DATA, server):
                     self.assertIn("rule:gate-", self.gpukg(
                         "explain", f"?job {fact}", *job, "--gate", *source).stdout)
+
+    def test_old_records_neither_reject_nor_steer(self):
+        self.gpukg("import", "records.txt", "--store", "fleet.db")
+
+        def gate(memory, days, status):
+            when = datetime.date.today() + datetime.timedelta(days)
+            return self.gpukg(
+                "gate", self.write("job.sh", script(memory)), "--candidates", "n[1-2]",
+                "--store", "fleet.db", "--as-of", str(when), status=status).stdout
+
+        gate("200G", 25, status=1)
+        self.assertIn("n2", gate("60G", 25, status=0))
+        self.assertIn("n1 and 1 more, of which gpukg has had no news",
+                      gate("200G", 35, status=0))
+        self.assertNotIn("n2", gate("60G", 35, status=0))
 
     def test_json_from_the_command_and_the_route(self):
         ruling = self.json("gate", "-", "--candidates", "n[1-2]", *DATA,

@@ -146,6 +146,7 @@ class KubernetesGateTest(ServedTest):
     def test_the_gate_follows_the_nodes(self):
         self.start_gate()
         self.apply(node("large", "NVIDIA-H100-PCIe", 81559))
+        self.assertIn("could land on large", self.try_oversized(0).stderr)
         self.kubectl("cordon", "large")
         self.list_nodes()
         self.assertIn("not sure to last", self.try_oversized(0).stderr)

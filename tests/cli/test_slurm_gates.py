@@ -84,6 +84,7 @@ class HookCases:
     def test_an_oversized_job_is_refused_with_the_reason(self):
         queue = self.cluster.run("squeue", "-h").stdout
         for request in ("--gres=gpu:a100:2", "-G3 -N1-2", "-n2 --gpus-per-task=1",
+                        "-G1 -w n1",
                         "--gpus-per-node=1 -p gpu,cpu -C 'ampere|volta'"):
             with self.subTest(request):
                 self.assert_rejected(

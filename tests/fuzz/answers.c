@@ -40,8 +40,8 @@ bool fuzz_admission(const Input *input) {
   GkgError error = {0};
   json_t *answer = NULL;
   REQUIRE_OK(gkg_graph_mark(graph, &error), error);
-  const GkgStatus status =
-      gkg_admission_answer(graph, input->data, input->size, &answer, &error);
+  const GkgStatus status = gkg_admission_answer(
+      graph, input->data, input->size, 0, &(GkgArrivals){0}, &answer, &error);
   const bool taken = accepted(gkg_job_withdraw(graph, status, &error), &error);
   const json_t *response = json_object_get(answer, "response");
   REQUIRE(!taken || json_is_boolean(json_object_get(response, "allowed")));

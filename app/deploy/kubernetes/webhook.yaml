@@ -6,7 +6,7 @@ metadata: {name: gpukg}
 webhooks:
   - name: gate.gpukg.svc
     admissionReviewVersions: [v1]
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     failurePolicy: Ignore
     timeoutSeconds: 1
     clientConfig:
@@ -23,7 +23,8 @@ webhooks:
       - operations: [CREATE]
         apiGroups: [""]
         apiVersions: [v1]
-        resources: [pods]
+        # A new Node always passes, and tells the gate to wait for its record.
+        resources: [pods, nodes]
       - operations: [CREATE, UPDATE]
         apiGroups: ["", apps, batch]
         apiVersions: [v1]

@@ -25,7 +25,7 @@ end
 
 local function read_request(job)
   local least, most = count(job.min_nodes), count(job.max_nodes)
-  local open_ended = least and least ~= "1" and "65533"
+  local open_ended = least and least ~= "1" and "65533" or nil
   return {
     gres = (job.tres_per_node or ""):gsub("=", ":"),
     gpus = gpus(job.tres_per_job),
