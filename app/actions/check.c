@@ -22,6 +22,8 @@ static GkgStatus check_fleet(GkgLookup *lookup, Request request,
              : gkg_report_suggest(lookup, request.job, report);
 }
 
+enum { LARGE_FLEET = 1000 };
+
 static GkgStatus add_to_shortlist(GkgLookup *lookup, GkgTerm job,
                                   GkgTermList devices) {
   const GkgTerm property = gkg_lookup_term(lookup, GPU("shortlist"));
@@ -47,7 +49,6 @@ static GkgStatus check_among(GkgLookup *lookup, Request request,
 /// that yields a placement of the best sort.
 static GkgStatus check_shortlist(GkgLookup *lookup, Request request,
                                  GkgReport *report) {
-  enum { LARGE_FLEET = 1000 };
   // A job with an IRI of its own may have assertions in other sources.
   const GkgTermList fleet = request.job->file.workload.kind == GKG_IRI
                                 ? (GkgTermList){0}
@@ -100,17 +101,36 @@ static GkgStatus check_by(Method method, GkgGraph *graph, Request request,
   return status;
 }
 
+static GkgStatus check_small_fleet(GkgLookup *lookup, Request request,
+                                   GkgReport *report) {
+  const size_t count = gkg_fleet_terms(lookup).count;
+  GKG_TRY(lookup->status);
+  return count > LARGE_FLEET ? GKG_STOP : check_fleet(lookup, request, report);
+}
+
+/// Tries a shortlist for a summary, and then `method`.
+static GkgStatus check_in_turn(Method method, GkgGraph *graph, Request request,
+                               GkgReport **report, GkgError *error) {
+  const GkgStatus status =
+      request.scoring == GKG_SCORE_SUMMARY
+          ? check_by(check_shortlist, graph, request, report, error)
+          : GKG_STOP;
+  return status == GKG_STOP ? check_by(method, graph, request, report, error)
+                            : status;
+}
+
 GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
                              GkgScoring scoring, GkgReport **report,
                              GkgError *error) {
-  const GkgStatus status =
-      scoring == GKG_SCORE_SUMMARY
-          ? check_by(check_shortlist, graph, (Request){job, scoring}, report,
-                     error)
-          : GKG_STOP;
-  return status == GKG_STOP ? check_by(check_fleet, graph,
-                                       (Request){job, scoring}, report, error)
-                            : status;
+  return check_in_turn(check_fleet, graph, (Request){job, scoring}, report,
+                       error);
+}
+
+GkgStatus gkg_check_if_quick(GkgGraph *graph, const GkgJob *job,
+                             GkgScoring scoring, GkgReport **report,
+                             GkgError *error) {
+  return check_in_turn(check_small_fleet, graph, (Request){job, scoring},
+                       report, error);
 }
 
 /// Withdraws the job of a check that ended with `status`.

@@ -122,6 +122,12 @@ GKG_NODISCARD GkgStatus gkg_check_and_keep(GkgGraph *graph, const GkgJob *job,
                                            GkgScoring scoring,
                                            GkgReport **report, GkgError *error);
 
+/// As gkg_check_and_keep, but gives GKG_STOP and no report rather than assess
+/// every device of a large fleet.
+GKG_NODISCARD GkgStatus gkg_check_if_quick(GkgGraph *graph, const GkgJob *job,
+                                           GkgScoring scoring,
+                                           GkgReport **report, GkgError *error);
+
 /// As gkg_check, with a choice of scores.
 GKG_NODISCARD GkgStatus gkg_check_and_drop(GkgGraph *graph, const GkgJob *job,
                                            GkgScoring scoring,

@@ -37,15 +37,18 @@ static GkgStatus check(GkgQuestion *question, GkgJob *job, GkgReport **report,
   const bool summary = gkg_question_has(question, "summary");
   const char *sought = gkg_question_value(question, "max");
   GkgMaximum maximum = {0};
+  const GkgScoring scoring = summary ? GKG_SCORE_SUMMARY
+                             : json  ? GKG_SCORE_ALL
+                                     : GKG_SCORE_PLACED;
   GKG_TRY(gkg_question_open(question, GKG_OPEN_FACTS, error));
+  if (sought && question->hurried) {
+    return GKG_STOP;
+  }
   if (sought) {
     GKG_TRY(gkg_job_maximise(question->graph, job, sought, &maximum, error));
   }
-  GKG_TRY(gkg_check_and_keep(question->graph, job,
-                             summary ? GKG_SCORE_SUMMARY
-                             : json  ? GKG_SCORE_ALL
-                                     : GKG_SCORE_PLACED,
-                             report, error));
+  GKG_TRY((question->hurried ? gkg_check_if_quick : gkg_check_and_keep)(
+      question->graph, job, scoring, report, error));
   GKG_TRY(gkg_question_review(question, error));
   (*report)->maximum = maximum;
   question->exit_code = (int)gkg_report_verdict(*report);

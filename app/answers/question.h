@@ -42,6 +42,7 @@ struct GkgQuestion {
   GkgJob *job;          ///< NULL if none is described.
   int64_t now;
   bool bare;
+  bool hurried; ///< A check that would be slow gives GKG_STOP, and no output.
   GkgOutput out;
   GkgOutput notes, afterword; ///< What goes before the output, and after it.
   GkgGraph *graph;

@@ -16,6 +16,10 @@
 /// Lest a server that hangs stop the loop for good.
 enum { WATCH_SECONDS = 60 };
 
+static void print_note(void *context, const char *text) {
+  gkg_output_note(gkg_output_for(context), text);
+}
+
 static GkgStatus exchange(const GkgCall *call, const GkgPost *post,
                           GkgClientReply *reply, GkgError *error) {
   const char *ca_file = gkg_call_value(call, "ca-file");
@@ -30,6 +34,7 @@ static GkgStatus exchange(const GkgCall *call, const GkgPost *post,
   GkgStatus status = gkg_call_token(call, &token, &client.token, error);
   if (status == GKG_OK) {
     status = gkg_client_post(&client, post, reply, error);
+    gkg_notes_pass(gkg_buffer_text(&reply->notes), print_note, stderr);
   }
   gkg_buffer_free(&token);
   return status;

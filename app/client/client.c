@@ -128,6 +128,19 @@ static CURLcode perform(CURL *curl, GkgAttempt *attempt, const GkgPost *post,
   return code ? code : curl_easy_perform(curl);
 }
 
+static void read_notes(CURL *curl, GkgBuffer *notes) {
+  struct curl_header *header = NULL;
+  for (size_t i = 0; curl_easy_header(curl, "Gpukg-Note", i, CURLH_HEADER, -1,
+                                      &header) == CURLHE_OK;
+       ++i) {
+    char *text = curl_easy_unescape(curl, header->value, 0, NULL);
+    if (text) {
+      gkg_buffer_printf(notes, "%s\n", text);
+    }
+    curl_free(text);
+  }
+}
+
 static GkgStatus read_reply(CURL *curl, GkgAttempt *attempt,
                             GkgTranscript *transcript, GkgError *error) {
   const char *type = NULL;
@@ -164,6 +177,7 @@ GkgStatus gkg_client_post(const GkgEndpoint *server, const GkgPost *post,
     attempt.code = set_connection(curl, server, loopback);
     attempt.code = perform(curl, &attempt, post, url.data, headers);
     status = read_reply(curl, &attempt, &reply->transcript, error);
+    read_notes(curl, &reply->notes);
   }
   curl_easy_cleanup(curl);
   curl_slist_free_all(headers);
@@ -174,6 +188,7 @@ GkgStatus gkg_client_post(const GkgEndpoint *server, const GkgPost *post,
 
 void gkg_client_reply_free(GkgClientReply *reply) {
   gkg_buffer_free(&reply->body);
+  gkg_buffer_free(&reply->notes);
   json_decref(reply->transcript.ending);
   *reply = (GkgClientReply){0};
 }

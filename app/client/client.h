@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
   GkgBuffer body;
+  GkgBuffer notes;          ///< Those that came with a refusal, a line each.
   GkgTranscript transcript; ///< Its text is the server's, and not yet safe.
 } GkgClientReply;
 

@@ -74,8 +74,10 @@ json_t *gkg_job_json(const GkgJob *job) {
   if (job->file.text) {
     object = gkg_json_set(
         object, "file",
-        json_pack("{so ss* ss%}", "name", gkg_json_text(job->file.name), "base",
-                  job->file.base, "text", job->file.text, job->file.length));
+        json_pack("{so so* ss* ss%}", "name", gkg_json_text(job->file.name),
+                  "path", job->file.path ? gkg_json_text(job->file.path) : NULL,
+                  "base", job->file.base, "text", job->file.text,
+                  job->file.length));
   }
   if (job->gate.waiting) {
     object = gkg_json_set(
@@ -144,6 +146,7 @@ static GkgStatus take_file_part(GkgJob *job, const char *key,
                                 const GkgItem *item, GkgError *error) {
   const char **part = gkg_text_same(key, "text")   ? &job->file.text
                       : gkg_text_same(key, "name") ? &job->file.name
+                      : gkg_text_same(key, "path") ? &job->file.path
                       : gkg_text_same(key, "base") ? &job->file.base
                                                    : NULL;
   if (!part || item->kind != GKG_ITEM_SCALAR) {

@@ -1,6 +1,7 @@
 // A job as JSON, for a server. Its keys are the flags' names, and these:
 //
-//   "file"         a job file's text, or {"text", "name", "base"}
+//   "file"         a job file's text, or {"text", "name", "base", "path"};
+//                  the path only ties it to recorded runs, and is never opened
 //   "environment"  the submitter's SBATCH_ variables
 //   "models"       for each model's name, its config.json or its digest
 //   "gate"         {} or {"candidates"}, to read the file as a gate does

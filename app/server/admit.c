@@ -184,7 +184,12 @@ static GkgStatus check_body_type(GkgExchange *exchange, GkgError *error) {
     *at = (char)(gkg_is_letter((uint32_t)*at) ? *at | 0x20 : *at);
   }
   request->body_type = type;
-  if (!consumes || is_listed(consumes, type) || is_listed(consumes, "*/*")) {
+  // What curl, urllib and fetch send unless they are told a type. Another
+  // site's page can send these too, and check_origin keeps it out.
+  const bool is_unlabelled =
+      is_listed(GKG_TYPES("", GKG_TYPE_FORM, GKG_TYPE_TEXT), type);
+  if (!consumes || is_listed(consumes, type) || is_listed(consumes, "*/*") ||
+      (is_unlabelled && is_listed(consumes, GKG_TYPE_JSON))) {
     return GKG_OK;
   }
   const GkgStatus status = GKG_REFUSE(

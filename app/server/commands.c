@@ -132,6 +132,7 @@ GkgStatus gkg_request_answer(GkgRequest *request, const GkgAnswer *answer,
   GkgQuestion question = {
       .answer = answer,
       .now = request->now,
+      .hurried = request->lane == GKG_LANE_CHECK,
       .out = {request->out},
       .notes = {open_memstream(&notes.text, &notes.length)},
       .afterword = {open_memstream(&afterword.text, &afterword.length)},
@@ -148,7 +149,7 @@ GkgStatus gkg_request_answer(GkgRequest *request, const GkgAnswer *answer,
                                       .afterword = afterword.text,
                                       .exit_code = question.exit_code};
     status = gkg_request_end_transcript(request, transcript, error);
-  } else if (status == GKG_OK) {
+  } else if (closed) {
     gkg_notes_pass(notes.text, gkg_request_note, request);
     gkg_notes_pass(afterword.text, gkg_request_note, request);
   }

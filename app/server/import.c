@@ -40,10 +40,36 @@ static GkgStatus make_room(Upload *upload, size_t count, GkgError *error) {
   return GKG_OK;
 }
 
+/// `curl -d @FILE` drops a file's line breaks. A reader would then take a
+/// comment, or the first record, for the whole of it.
+static bool has_lost_its_lines(const GkgRequest *request) {
+  static const char *const record_starts[] = {
+      "NodeName=", "PartitionName=", "NVRM: Xid"};
+  const char *text = gkg_buffer_text(&request->body);
+  if (!gkg_text_same(request->body_type, GKG_TYPE_FORM) || strchr(text, '\n') ||
+      text[0] == '{' || gkg_text_starts(text, "<?xml")) {
+    return false;
+  }
+  size_t records = 0;
+  for (size_t i = 0; i < GKG_COUNT(record_starts); ++i) {
+    const char *first = strstr(text, record_starts[i]);
+    records += first ? 1 + (strstr(first + 1, record_starts[i]) != NULL) : 0;
+  }
+  return records > 1 || text[0] == '#' || strstr(text, "# ") ||
+         strstr(text, ".#");
+}
+
 static GkgStatus list_body(Upload *upload, GkgError *error) {
   GkgRequest *request = &upload->task->request;
   const char *host = gkg_request_value(request, "host");
   const char *name = gkg_request_value(request, "name");
+  if (has_lost_its_lines(request)) {
+    gkg_error_set(error, GKG_BAD_INPUT, "the body has lost its line breaks");
+    gkg_error_help(error,
+                   "give curl --data-binary in place of -d; if it is one "
+                   "line, send \"Content-Type: text/plain\"");
+    return GKG_BAD_INPUT;
+  }
   GKG_TRY(make_room(upload, 1, error));
   // With an extension, all of a host's name stays the name of its RDF.
   char *made =

@@ -107,7 +107,7 @@ static bool take(GkgWorker *worker, GkgTask **tasks, size_t most,
 }
 
 static void answer(GkgWorker *worker, GkgTask *task) {
-  GkgError error;
+  GkgError error = {0};
   task->request.demand = (GkgDemand){is_wanted, task};
   GkgStatus status =
       worker->replica
@@ -195,13 +195,12 @@ void gkg_lanes_stop(GkgServer *server) {
   }
 }
 
-void gkg_lanes_run(GkgServer *server, GkgTask *task) {
-  const GkgRoute *route = task->request.route;
-  if (route->lane == GKG_LANE_NONE) {
-    task->status = route->handle(&task->request, &task->error);
-    return;
-  }
-  GkgWorker *worker = &server->workers[route->lane];
+static void run_in(GkgServer *server, GkgLane lane, GkgTask *task) {
+  GkgWorker *worker = &server->workers[lane];
+  task->request.lane = lane;
+  task->status = GKG_OK;
+  task->next = NULL;
+  task->done = false;
   pthread_cond_init(&task->finished, NULL);
   pthread_mutex_lock(&worker->lock);
   if (worker->queued >= server->options.limits.queued) {
@@ -220,4 +219,19 @@ void gkg_lanes_run(GkgServer *server, GkgTask *task) {
   }
   pthread_mutex_unlock(&worker->lock);
   pthread_cond_destroy(&task->finished);
+}
+
+void gkg_lanes_run(GkgServer *server, GkgTask *task) {
+  GkgRequest *request = &task->request;
+  const GkgRoute *route = request->route;
+  if (route->lane == GKG_LANE_NONE) {
+    task->status = route->handle(request, &task->error);
+    return;
+  }
+  run_in(server, route->choose_lane ? route->choose_lane(request) : route->lane,
+         task);
+  if (task->status == GKG_STOP) {
+    request->notes.count = 0;
+    run_in(server, GKG_LANE_REPORT, task);
+  }
 }

@@ -80,7 +80,8 @@ static void write_requests(FILE *out, GkgTally *tally) {
 }
 
 static void write_server(FILE *out, GkgServer *server) {
-  static const char *const lanes[] = {"check", "read", "query", "import"};
+  static const char *const lanes[] = {"check", "report", "read", "query",
+                                      "import"};
   size_t renewals = 0;
   write_requests(out, &server->tally);
   start_family(out, "queued_requests", "gauge", "Requests that wait to start.");

@@ -72,7 +72,7 @@ GKG_COMMAND_ROUTES(explain,
                    "\"memory\": \"24GiB\"}",
                    .summary = "Prove a fact, or say why it does not hold. A "
                               "body may describe a job",
-                   .lane = GKG_LANE_QUERY, .parameters = explain_parameters,
+                   .lane = GKG_LANE_REPORT, .parameters = explain_parameters,
                    .produces = GKG_COMMAND_TYPES);
 
 static const GkgParameter export_parameters[] = {

@@ -9,6 +9,7 @@
 #include "actions/stored.h"
 #include "base/budget.h"
 
+#define GKG_TYPE_FORM "application/x-www-form-urlencoded"
 #define GKG_TYPE_JSON "application/json"
 #define GKG_TYPE_TEXT "text/plain"
 
@@ -25,9 +26,10 @@ typedef enum {
 } GkgAccess;
 
 /// Where a handler runs. Each lane is one thread with a queue, and the first
-/// three have a graph each, so none holds up another.
+/// four have a graph each, so none holds up another.
 typedef enum {
-  GKG_LANE_CHECK,  ///< Checks alone: schedulers wait for these.
+  GKG_LANE_CHECK,  ///< Gates and quick checks: schedulers wait for these.
+  GKG_LANE_REPORT, ///< The other checks, and proofs.
   GKG_LANE_READ,   ///< Work that grows only with the fleet.
   GKG_LANE_QUERY,  ///< Work that a client can make as slow as the limits allow.
   GKG_LANE_IMPORT, ///< The writer, which serves only the import route.
@@ -46,9 +48,12 @@ typedef struct {
   const char *summary;
   GkgAccess access;
   GkgLane lane;
+  /// Picks a request's lane, in place of `lane`. May be NULL.
+  GkgLane (*choose_lane)(const GkgRequest *request);
   /// Writes the answer to `request->out`. On failure that is discarded, and the
   /// error is sent with `request->status` if that is 400 or more; otherwise bad
-  /// input is 400, a limit 503, and the rest 500.
+  /// input is 400, a limit 503, and the rest 500. In GKG_LANE_CHECK it may
+  /// write nothing and give GKG_STOP, to be called again in GKG_LANE_REPORT.
   GkgStatus (*handle)(GkgRequest *request, GkgError *error);
   const GkgParameter *parameters; ///< Others are refused,
   bool lenient;                   ///< unless this is set.
@@ -70,6 +75,7 @@ typedef struct {
 struct GkgRequest {
   GkgServer *server;
   const GkgRoute *route;
+  GkgLane lane;
   const char *path;
   GKG_VECTOR(GkgField) fields; ///< The parameters, in order.
   GkgBuffer body;              ///< As sent. The handler may change it.

@@ -7,7 +7,8 @@
 #include "sparql/parse.h"
 
 #define DIRECT "application/sparql-query"
-#define FORM "application/x-www-form-urlencoded"
+
+enum { BRIEF_SECONDS = 10 };
 
 // The types of rows and of graphs, each beside the formats that they stand for.
 #define ROW_TYPES                                                              \
@@ -49,7 +50,7 @@ static GkgStatus find_text(GkgRequest *request, const char **text,
   GkgBuffer *body = &request->body;
   const bool posted = gkg_text_same(request->route->method, "POST");
   size_t count = 0;
-  if (posted && gkg_text_same(request->body_type, FORM)) {
+  if (posted && gkg_text_same(request->body_type, GKG_TYPE_FORM)) {
     GKG_TRY(gkg_request_read_form(request, body->data, body->length, error));
   } else if (posted) {
     GKG_TRY(gkg_text_decode(body, "<query>", error));
@@ -70,9 +71,12 @@ static GkgStatus find_text(GkgRequest *request, const char **text,
       ++count;
     }
   }
-  return count == 1 ? GKG_OK
-                    : GKG_FAIL(error, GKG_BAD_INPUT,
-                               "a request needs exactly one query");
+  if (count == 1) {
+    return GKG_OK;
+  }
+  gkg_error_set(error, GKG_BAD_INPUT, "a request needs exactly one query");
+  gkg_error_help(error, "send it as query=TEXT, or alone as " DIRECT);
+  return GKG_BAD_INPUT;
 }
 
 /// Lists the graphs that the parameters called `name` give.
@@ -109,7 +113,16 @@ static GkgStatus run(GkgRequest *request, const GkgQuery *query,
                           request->out, error);
 }
 
+static GkgLane choose_lane(const GkgRequest *request) {
+  return gkg_request_flag(request, "brief") ? GKG_LANE_READ : GKG_LANE_QUERY;
+}
+
 static GkgStatus answer(GkgRequest *request, GkgError *error) {
+  double *seconds = &request->graph->limits.seconds;
+  if (request->lane == GKG_LANE_READ &&
+      (*seconds <= 0 || *seconds > BRIEF_SECONDS)) {
+    *seconds = BRIEF_SECONDS;
+  }
   GkgQueryRequest asked = {.now = request->now};
   GkgQuery *query = NULL;
   GKG_TRY(find_text(request, &asked.text, error));
@@ -126,6 +139,7 @@ static const GkgParameter parameters[] = {
     {"query", "The query, with the ontology's prefixes declared already", true},
     {"default-graph-uri", "A source to use as the default graph",
      .repeatable = true},
+    {"brief", "In the URL: wait behind no slow query, but stop after 10 s"},
     {"named-graph-uri", "A source to use as a named graph", .repeatable = true},
     {NULL}};
 
@@ -138,6 +152,7 @@ const GkgRoute gkg_sparql_get_route = {
     .path = "/sparql",
     .summary = "Answer a SPARQL 1.1 query over asserted and derived facts",
     .lane = GKG_LANE_QUERY,
+    .choose_lane = choose_lane,
     .handle = answer,
     .parameters = parameters,
     .lenient = true,
@@ -149,10 +164,11 @@ const GkgRoute gkg_sparql_post_route = {
     .path = "/sparql",
     .summary = "Answer a SPARQL 1.1 query that is the body, or a field of it",
     .lane = GKG_LANE_QUERY,
+    .choose_lane = choose_lane,
     .handle = answer,
     .parameters = parameters + 1,
     .lenient = true,
-    .consumes = GKG_TYPES(DIRECT, FORM),
+    .consumes = GKG_TYPES(DIRECT, GKG_TYPE_FORM),
     .produces = produces,
     .example = "SELECT ?model { ?device gpu:model ?model }",
 };

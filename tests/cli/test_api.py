@@ -22,6 +22,27 @@ def pod(annotations, command="true"):
 
 
 class CheckTest(ServedTest):
+    def test_json_needs_no_content_type(self):
+        server = self.serve(*FLEET)
+        for kind in ("application/x-www-form-urlencoded", "text/plain", ""):
+            headers = {"Content-Type": kind}
+            answer = server.post("/api/check", {"memory": "1TiB"}, headers=headers)
+            self.assertEqual(answer.json()["verdict"], "infeasible")
+            server.post("/api/check", {}, status=403,
+                        headers={**headers, "Origin": "http://other.example"})
+        server.post("/api/check", {}, headers={"Content-Type": "text/csv"}, status=415)
+
+    def test_a_file_that_lost_its_line_breaks_is_refused(self):
+        server = self.serve("--store", "fleet.db")
+        form = {"Content-Type": "application/x-www-form-urlencoded"}
+        for path in ("examples/fleet.ttl", "tests/fixtures/schedulers/cluster.txt"):
+            text = (ROOT / path).read_text()
+            refusal = server.upload(text.replace("\n", ""), form, status=400)
+            self.assertIn("--data-binary", refusal.text)
+            server.upload(text, form)
+        server.upload(report(1).replace("\n", ""), form, host="gpu1")
+        server.upload(PREFIXES.replace("\n", " ") + "<urn:a> a gpu:GPUDevice .", form)
+
     def test_keys_are_flags(self):
         server = self.serve(*FLEET)
         job = {
@@ -67,7 +88,7 @@ class CheckTest(ServedTest):
                 ({"gpus": None}, "must be text"), ({"gpus": [1]}, "must be text"),
                 ({"summary": "maybe"}, "cannot be"), ({"max": {}}, "must be text"),
                 ({"file": {"path": "job.sh"}}, '"file" must be'),
-                ({"file": {"text": "", "path": "x"}}, '"file" must be'),
+                ({"file": {"text": "", "where": "x"}}, '"file" must be'),
                 ({"environment": ["A=1"]}, "an object"),
                 ({"models": {"a": "config.json"}}, "the object in"),
                 ({"model": {"a": 1}}, "not a model's config"),

@@ -113,6 +113,11 @@ class EqualityTest(ServedTest):
         self.assertIn("bad.rq:2", done.stderr)
         self.same("query", "SELECT ?v { ?j gpu:jobVerdict ?v }", "--gpus", "99")
 
+    def test_a_note_comes_before_an_error(self):
+        done = self.same("query", "SELECT * FROM <urn:none> { ?d gpu:modle ?m }",
+                         status=2)
+        self.assertRegex(done.stderr, "(?s)gpu:modle.*error")
+
     def test_proofs(self):
         self.same("explain", "?d gpu:health gpu:Failed", "--depth", "3")
         self.same("explain", "<urn:example:ash-0> a gpu:ActiveDevice", "--json",
@@ -200,6 +205,14 @@ class LeasesTest(ServedTest, LeaseTest):
             lines += [line.split(" ", 1)[1] for line in done.stdout.splitlines()]
             lease = lease or self.json("allocate", "--store", store)["allocation"]
         return [line.replace(lease, "ID") for line in lines]
+
+    def test_a_job_files_path_finds_its_runs(self):
+        job = self.write("job.yaml", "memory: 1GiB")
+        self.gpukg("run", job, "--allow-cpu", "--store", "fleet.db", "--", "true")
+        server = self.serve("--store", "fleet.db")
+        for name, count in ((job, 1), (self.write("twin.yaml", "memory: 1GiB"), 0)):
+            answer = self.json("check", name, "--allow-cpu", "--server", server.url)
+            self.assertEqual(len(answer["runs"]), count)
 
     def test_watch(self):
         server = self.serve(*STORE)

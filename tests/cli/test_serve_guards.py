@@ -222,11 +222,39 @@ class LimitTest(GuardTest):
         server.upload(report(1), host="gpu1")
         self.assertEqual(server.metric("hosts"), 1)
         server.post("/api/check", {"memory": "1GiB"})
+        server.get(ASK + "&brief=1")
+        server.get("/api/explain", fact="?device a gpu:GPUDevice")
         for connection in slow:
             connection.close()
-        wait_until(lambda: server.log().count("/sparql") == len(slow))
+        wait_until(lambda: server.log().count("/sparql") == len(slow) + 1)
         self.assertGreaterEqual(server.log().count(" 499 "), 2)
         server.get(ASK)
+
+    def test_a_slow_check_holds_up_neither_gates_nor_quick_checks(self):
+        fleet = self.turtle("fleet.ttl", "".join(
+            f"<urn:d{i}> a gpu:GPUDevice ; gpu:host <urn:h{i // 8}> ; "
+            "gpu:memoryCapacity 8000000000 .\n" for i in range(1001)))
+        # For a job of 9 GB it never ends.
+        rules = self.turtle("slow.ttl", """
+            <urn:slow> a <http://www.w3.org/ns/shacl#SPARQLRule> ;
+                <http://www.w3.org/ns/shacl#construct> '''
+                CONSTRUCT { ?job <urn:p> 1 } WHERE {
+                    ?job gpu:requiredMemory 9000000000 .
+                    ?a gpu:assessedWorkload ?job . ?b gpu:assessedWorkload ?job .
+                    ?c gpu:assessedWorkload ?job . ?d gpu:assessedWorkload ?job .
+                    FILTER (CONCAT(STR(?a), STR(?b)) = CONCAT(STR(?c), STR(?d), "x"))
+                }''' .""")
+        server = self.serve("--data", fleet, "--rules", rules, "--timeout", "1h")
+        refused = server.post("/api/check", {"memory": "10GB"}, summary=1)
+        self.assertEqual(refused.json()["verdict"], "infeasible")
+        slow = [server.send("POST", "/api/check", {"memory": "9GB"}) for _ in range(2)]
+        wait_until(lambda: server.queued("report") == 1)
+        quick = server.post("/api/check", {"memory": "1GB"}, summary=1)
+        self.assertEqual(quick.json()["verdict"], "feasible")
+        server.post("/api/gate", {"gate": {}, "file": "#!/bin/sh\n#SBATCH -G1\n"})
+        server.stop(signal.SIGKILL)
+        for connection in slow:
+            connection.close()
 
     def test_a_slow_client_is_cut_off_however_it_trickles(self):
         server = self.serve(*STORE, "--client-timeout", "2s")

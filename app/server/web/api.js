@@ -89,13 +89,17 @@ export function sparql(query, accept = "application/sparql-results+json, text/tu
 }
 
 /**
- * The rows of a SELECT, as plain values.
+ * The rows of one of the page's own SELECTs, as plain values. It waits behind no slow query.
  * @param {string} query
  * @returns {Promise<State[]>}
  */
 export async function select(query) {
+  const response = await send("sparql?brief=1", "application/sparql-results+json", {
+    type: "application/sparql-query",
+    body: query,
+  });
   /** @type {import("./types").Results} */
-  const answer = await (await sparql(query)).json();
+  const answer = await response.json();
   return (answer.results?.bindings ?? []).map((row) =>
     Object.fromEntries(Object.entries(row).map(([name, term]) => [name, term.value])),
   );
