@@ -33,8 +33,8 @@ size_t gkg_survey_host_end(const GkgSurvey *survey, size_t at) {
   return end;
 }
 
-uint64_t gkg_survey_measure(GkgSurvey *survey, size_t at, size_t end,
-                            GkgMatch match) {
+uint64_t gkg_survey_total(GkgSurvey *survey, size_t at, size_t end,
+                          GkgMatch match) {
   uint64_t sum = 0;
   for (; at < end; ++at) {
     const GkgDevice *device = &survey->selection.fleet.items[at];
@@ -59,7 +59,7 @@ static void keep_extreme_hosts(GkgSurvey *survey) {
   for (int pass = 0; pass < 2; ++pass) {
     for (size_t at = 0, end = 0; at < selection->fleet.count; at = end) {
       end = gkg_survey_host_end(survey, at);
-      const uint64_t measure = gkg_survey_measure(survey, at, end, GKG_FITS);
+      const uint64_t measure = gkg_survey_total(survey, at, end, GKG_FITS);
       best = measure > best ? measure : best;
       for (size_t i = at; pass && measure < best && i < end; ++i) {
         if (selection->matches[i] == GKG_FITS) {

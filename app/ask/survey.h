@@ -29,8 +29,8 @@ size_t gkg_survey_host_end(const GkgSurvey *survey, size_t at);
 
 /// Of the devices from `at` to `end` that match so: how many GPUs they count
 /// as, or if the survey sums, their sum.
-uint64_t gkg_survey_measure(GkgSurvey *survey, size_t at, size_t end,
-                            GkgMatch match);
+uint64_t gkg_survey_total(GkgSurvey *survey, size_t at, size_t end,
+                          GkgMatch match);
 
 /// Sets the intent and the reading.
 void gkg_survey_resolve(GkgSurvey *survey);

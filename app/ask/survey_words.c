@@ -75,11 +75,11 @@ static const char *yes_or_no(GkgSurvey *survey) {
     return "";
   }
   const bool counts = selection->devices.known && !survey->by_host;
-  const uint64_t found = counts ? gkg_survey_measure(survey, 0, all, GKG_FITS)
+  const uint64_t found = counts ? gkg_survey_total(survey, 0, all, GKG_FITS)
                                 : survey->counts[GKG_FITS];
-  const uint64_t open =
-      counts ? gkg_survey_measure(survey, 0, all, GKG_FITS_PERHAPS)
-             : survey->counts[GKG_FITS_PERHAPS];
+  const uint64_t open = counts
+                            ? gkg_survey_total(survey, 0, all, GKG_FITS_PERHAPS)
+                            : survey->counts[GKG_FITS_PERHAPS];
   const uint64_t needed = counts ? selection->devices.value
                           : gkg_survey_has(survey, GKG_TOKEN_ALL) ? all
                                                                   : 1;
@@ -139,7 +139,7 @@ static const char *count_text(GkgSurvey *survey, GkgMatch match) {
 
 static const char *total(GkgSurvey *survey) {
   const uint64_t sum =
-      gkg_survey_measure(survey, 0, survey->selection.fleet.count, GKG_FITS);
+      gkg_survey_total(survey, 0, survey->selection.fleet.count, GKG_FITS);
   return gkg_inquiry_text(
       survey->inquiry, "%s, on %s.%s",
       gkg_criterion_amount(survey->inquiry, survey->quantity, sum),
@@ -202,7 +202,7 @@ static void add_name(GkgSurvey *survey, Name name, bool alone,
                      GkgBuffer *text) {
   gkg_buffer_add_text(text, name.text);
   if (survey->measures_hosts) {
-    const uint64_t measure = gkg_survey_measure(
+    const uint64_t measure = gkg_survey_total(
         survey, name.first, gkg_survey_host_end(survey, name.first), GKG_FITS);
     gkg_buffer_printf(
         text, " (%s)",

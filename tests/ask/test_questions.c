@@ -152,7 +152,7 @@ static void a_check_answers_whether_a_job_fits(void **state) {
 
 static void a_serial_share_gets_amdahls_bound(void **state) {
   static const Case cases[] = {
-      {"Will 8 GPUs make it 8 times faster with 5% serial work?", "scaling",
+      {"Will 8 GPUs make this 8 times faster with 5% serial work?", "scaling",
        "No. At most 5.93 times as fast on 8 GPUs as on one. No number of GPUs "
        "makes it over 20 times"},
       {"Will 8x A100 be 4x faster with a serial fraction of 0.05?", "scaling",
