@@ -194,8 +194,8 @@ static bool may_be_shared(const Fit *fit, const GkgReport *report) {
 
 static void answer_by_check(Fit *fit) {
   static const char *const sentences[] = {
-      [GKG_FEASIBLE] = "Yes: nothing known stands in the way now. That says "
-                       "nothing of speed.",
+      [GKG_FEASIBLE] = ("Yes: nothing known stands in the way now. That says "
+                        "nothing of speed."),
       [GKG_INFEASIBLE] = "No, even on an idle fleet.",
       [GKG_UNKNOWN] = "That is not known: a fact is missing.",
       [GKG_BUSY] = "Not now. It fits once other work ends.",
