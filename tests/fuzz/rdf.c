@@ -2,6 +2,7 @@
 #include "fuzz/fuzz.h"
 
 #include "base/text.h"
+#include "common/paste.h"
 #include "io/read.h"
 #include "io/write.h"
 
@@ -22,6 +23,29 @@ bool fuzz_text(const Input *input) {
           text.length);
   gkg_buffer_free(&text);
   return taken;
+}
+
+static size_t count_lines(const char *text, size_t length) {
+  size_t count = 0;
+  for (size_t i = 0; i < length; ++i) {
+    count += text[i] == '\n';
+  }
+  return count;
+}
+
+/// Tidied text is still UTF-8, and each line keeps its number.
+bool fuzz_paste(const Input *input) {
+  GkgBuffer text = {0};
+  gkg_buffer_add(&text, input->data, input->size);
+  gkg_paste_tidy(&text);
+  gkg_paste_keep_fenced(&text);
+  const char *tidy = gkg_buffer_text(&text);
+  REQUIRE(text.length <= input->size && !tidy[text.length]);
+  REQUIRE(gkg_utf8_valid_length(tidy, text.length) == text.length);
+  REQUIRE(count_lines(tidy, text.length) ==
+          count_lines(input->data, input->size));
+  gkg_buffer_free(&text);
+  return true;
 }
 
 typedef struct {

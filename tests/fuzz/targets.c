@@ -14,6 +14,7 @@
 
 const Target targets[] = {
     {"text", fuzz_text, ANY_BYTES, "reasoner/base/text.c"},
+    {"paste", fuzz_paste, UTF8_ONLY, "probes/common/paste.c"},
     {"n-quads", fuzz_lines, ANY_BYTES, RDF_WORDS},
     {"turtle", fuzz_rdf, ANY_BYTES, RDF_WORDS, "examples/s*.ttl", "in.trig"},
     {"rdf-xml", fuzz_rdf, ANY_BYTES, RDF_WORDS, NULL, "in.rdf"},
