@@ -1,6 +1,7 @@
 // Loads files as RDF or as reports, by their content.
 #include "actions/path.h"
 #include "actions/reports.h"
+#include "base/caseless.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "common/emit.h"
@@ -172,7 +173,7 @@ static bool is_named_as_rdf(const char *path) {
                                            ".rdf", ".owl", ".n3"};
   const char *dot = strrchr(path, '.');
   for (size_t i = 0; dot && i < GKG_COUNT(extensions); ++i) {
-    if (strcasecmp(dot, extensions[i]) == 0) {
+    if (gkg_caseless_compare(dot, extensions[i]) == 0) {
       return true;
     }
   }

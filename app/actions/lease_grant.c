@@ -3,6 +3,7 @@
 #include "actions/lease_holder.h"
 #include "actions/lease_ledger.h"
 #include "base/ascii.h"
+#include "base/caseless.h"
 #include "common/system.h"
 
 typedef struct {
@@ -124,7 +125,7 @@ static bool names_granted_cards(const Seats *seats, const char *vendor,
 static bool names_uuid(const char *entry, const char *uuid) {
   const size_t length = strcspn(entry, ", ");
   return uuid && length > strlen("GPU-") &&
-         strncasecmp(entry, uuid, length) == 0;
+         gkg_caseless_compare_n(entry, uuid, length) == 0;
 }
 
 /// Keeps the GPUs of `vendor` that `list` names before its first bad entry.

@@ -1,5 +1,6 @@
 #include "report/devices.h"
 #include "answers/question.h"
+#include "base/caseless.h"
 
 typedef struct {
   const char *host, *kind, *health, *search;
@@ -35,7 +36,7 @@ static bool is(const char *text, const char *wanted) {
 }
 
 static bool holds(const char *text, const char *part) {
-  return !part || (text && strcasestr(text, part));
+  return !part || (text && gkg_caseless_find(text, part));
 }
 
 /// Leaves the page in `fleet`, and counts the matches on all pages.

@@ -1,5 +1,6 @@
 #include "answers/values.h"
 
+#include "base/caseless.h"
 #include "base/text.h"
 #include "store/iri.h"
 #include "store/time.h"
@@ -43,7 +44,7 @@ GkgStatus gkg_value_choice(const char *option, const char *text,
     return GKG_OK;
   }
   for (const GkgChoice *choice = choices; choice->word; ++choice) {
-    if (strcasecmp(choice->word, text) == 0) {
+    if (gkg_caseless_compare(choice->word, text) == 0) {
       *meaning = choice->meaning;
       return GKG_OK;
     }
@@ -96,7 +97,7 @@ GkgStatus gkg_value_time(const char *option, const char *text, int64_t now,
   if (!text) {
     return GKG_OK;
   }
-  if (strcasecmp(text, "now") == 0) {
+  if (gkg_caseless_compare(text, "now") == 0) {
     *seconds = now;
     return GKG_OK;
   }

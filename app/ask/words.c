@@ -1,6 +1,7 @@
 #include "ask/words.h"
 
 #include "base/ascii.h"
+#include "base/caseless.h"
 #include "base/status.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ static bool read_word(const char *text, size_t *at, GkgWord *word) {
       *at += quote;
     } else if (length + 1 < sizeof word->text) {
       const char byte = text[(*at)++];
-      word->text[length++] = (char)(gkg_is_letter(byte) ? byte | 0x20 : byte);
+      word->text[length++] = (char)gkg_lower(byte);
       word->end = *at;
     } else {
       return false;

@@ -1,5 +1,6 @@
 #include "cli/values.h"
 
+#include "base/caseless.h"
 #include "common/size.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ GkgStatus gkg_call_seconds(const GkgCall *call, const char *option,
   const bool is_plain = unit == text + strspn(text, "0123456789.");
   unit += strspn(unit, " ");
   for (size_t i = 0; is_plain && number > 0 && i < GKG_COUNT(units); ++i) {
-    if (strcasecmp(unit, units[i].name) == 0) {
+    if (gkg_caseless_compare(unit, units[i].name) == 0) {
       const double total = number * units[i].seconds;
       *seconds = total < longest ? total : longest;
       return GKG_OK;

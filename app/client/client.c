@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include "base/ascii.h"
+#include "base/caseless.h"
 #include "client/failure.h"
 
 #include <arpa/inet.h>
@@ -21,7 +22,7 @@ static bool is_loopback(const char *host) {
   const char *dot = strrchr(host, '.');
   return inet_pton(AF_INET, host, address) == 1
              ? address[0] == LOOPBACK_NETWORK
-             : strcasecmp(dot ? dot + 1 : host, "localhost") == 0 ||
+             : gkg_caseless_compare(dot ? dot + 1 : host, "localhost") == 0 ||
                    gkg_text_same(host, "[::1]") ||
                    gkg_text_starts(host, "[::ffff:127.");
 }
@@ -32,8 +33,9 @@ static GkgStatus read_url(const char *text, bool *loopback, GkgError *error) {
   if (!url) {
     return GKG_OUT_OF_MEMORY(error);
   }
-  const bool is_web = strncasecmp(text, "http://", strlen("http://")) == 0 ||
-                      strncasecmp(text, "https://", strlen("https://")) == 0;
+  const bool is_web =
+      gkg_caseless_compare_n(text, "http://", strlen("http://")) == 0 ||
+      gkg_caseless_compare_n(text, "https://", strlen("https://")) == 0;
   const bool sound = is_web && !strpbrk(text, "?#") &&
                      curl_url_set(url, CURLUPART_URL, text, 0) == CURLUE_OK &&
                      curl_url_get(url, CURLUPART_HOST, &host, 0) == CURLUE_OK;

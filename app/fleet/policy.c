@@ -1,10 +1,11 @@
 #include "fleet/policy.h"
 
 #include "base/arena.h"
+#include "base/caseless.h"
 #include "base/vector.h"
 #include "common/emit.h"
 
-#include <strings.h>
+#include <string.h>
 
 struct GkgPolicy {
   GKG_VECTOR(GkgTermPolicy) terms; ///< In order of IRI.
@@ -201,7 +202,7 @@ const GkgTermPolicy *gkg_policy_family(const GkgPolicy *policy,
   for (size_t i = 0; name && i < policy->families.count; ++i) {
     const GkgTermPolicy *family = policy->families.items[i];
     for (const GkgWord *word = family->prefixes; word; word = word->next) {
-      if (strncasecmp(name, word->text, strlen(word->text)) == 0) {
+      if (gkg_caseless_compare_n(name, word->text, strlen(word->text)) == 0) {
         return family;
       }
     }

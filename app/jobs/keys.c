@@ -1,8 +1,9 @@
 // Jobs in YAML and JSON.
+#include "base/caseless.h"
 #include "common/document.h"
 #include "jobs/read.h"
 
-#include <strings.h>
+#include <string.h>
 
 static GkgStatus refuse(const GkgJob *job, uint32_t line, const char *message,
                         GkgError *error) {
@@ -84,11 +85,11 @@ static bool is_json(const char *name, const char *text) {
   const char *dot = strrchr(name, '.');
   const char *extension = dot ? dot : "";
   text += strspn(text, spaces);
-  if (!*text || strcasecmp(extension, ".yaml") == 0 ||
-      strcasecmp(extension, ".yml") == 0) {
+  if (!*text || gkg_caseless_compare(extension, ".yaml") == 0 ||
+      gkg_caseless_compare(extension, ".yml") == 0) {
     return false;
   }
-  return strcasecmp(extension, ".json") == 0 ||
+  return gkg_caseless_compare(extension, ".json") == 0 ||
          (*text == '{' && text[1 + strspn(text + 1, spaces)] == '"');
 }
 

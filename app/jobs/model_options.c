@@ -1,9 +1,10 @@
 #include "jobs/model_options.h"
 
+#include "base/ascii.h"
+#include "base/caseless.h"
 #include "jobs/choices.h"
 #include "models/recipe.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const GkgJobValue engines[] = {{GKG_VLLM, "vllm"},
@@ -29,7 +30,7 @@ static bool is_same_word(const char *left, const char *right) {
   for (;; ++left, ++right) {
     left += strspn(left, "-_.");
     right += strspn(right, "-_.");
-    if (!*left || tolower((uint8_t)*left) != tolower((uint8_t)*right)) {
+    if (!*left || gkg_lower((uint8_t)*left) != gkg_lower((uint8_t)*right)) {
       return *left == *right;
     }
   }
@@ -82,7 +83,8 @@ static GkgStatus refuse(GkgJobOptionType type, const char *text,
 static GkgStatus choose(GkgJobOptionType type, const char *text,
                         GkgJobValue *value, GkgError *error) {
   for (const GkgJobValue *choice = values_of(type); choice->word; ++choice) {
-    if (isalnum((uint8_t)*text) && is_same_word(choice->word, text)) {
+    if ((gkg_is_letter((uint8_t)*text) || gkg_is_digit((uint8_t)*text)) &&
+        is_same_word(choice->word, text)) {
       *value = *choice;
       return GKG_OK;
     }

@@ -1,5 +1,6 @@
 #include "jobs/options.h"
 
+#include "base/caseless.h"
 #include "common/emit.h"
 #include "common/nearest.h"
 #include "common/size.h"
@@ -10,7 +11,7 @@
 #include "jobs/stack_options.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 const GkgJobOption gkg_job_option_table[GKG_JOB_OPTION_COUNT] = {
     {"memory", GKG_TAKES_SIZE, GPU("requiredMemory"), "SIZE",
@@ -152,7 +153,7 @@ static GkgStatus choose(const GkgJobValue *choices, const char *text,
                         GkgError *error) {
   GkgNearest nearest = {text};
   for (; choices->word; ++choices) {
-    if (strcasecmp(choices->word, text) == 0) {
+    if (gkg_caseless_compare(choices->word, text) == 0) {
       *value = *choices;
       return GKG_OK;
     }

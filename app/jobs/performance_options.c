@@ -1,13 +1,13 @@
 #include "jobs/performance_options.h"
 
 #include "base/ascii.h"
+#include "base/caseless.h"
 #include "base/vector.h"
 #include "common/quantity.h"
 #include "common/size.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #define MOST_WORK 1e40
 #define LEAST_SECONDS 1e-9
@@ -43,11 +43,11 @@ static GkgStatus parse_operations(const char *text, double *count,
     gkg_quantity_read(text, 3 * (int)(prefix - prefixes + 1), count);
     ++unit;
   }
-  if (length && strcasestr(unit, "/s")) {
+  if (length && gkg_caseless_find(unit, "/s")) {
     return refuse(text, "is a rate, not a count of operations", help, error);
   }
-  const bool known =
-      !*unit || strcasecmp(unit, "flop") == 0 || strcasecmp(unit, "flops") == 0;
+  const bool known = !*unit || gkg_caseless_compare(unit, "flop") == 0 ||
+                     gkg_caseless_compare(unit, "flops") == 0;
   return length && known
              ? GKG_OK
              : refuse(text, "is not a count of operations", help, error);
@@ -114,7 +114,7 @@ static bool read_terms(const char *text, double *seconds) {
     char word[16];
     snprintf(word, sizeof word, " %.*s ", (int)letters, name);
     while (unit < GKG_COUNT(time_units) &&
-           !strcasestr(time_units[unit].names, word)) {
+           !gkg_caseless_find(time_units[unit].names, word)) {
       ++unit;
     }
     if (!length || unit == GKG_COUNT(time_units)) {

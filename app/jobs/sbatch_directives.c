@@ -1,8 +1,9 @@
+#include "base/caseless.h"
 #include "common/nearest.h"
 #include "jobs/sbatch.h"
 #include "jobs/wire.h"
 
-#include <strings.h>
+#include <string.h>
 
 /// Options of one use, as "name" or "name/letter". After each, = stands for a
 /// value and ? for a value that may be left out.
@@ -330,7 +331,8 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
     } else if (slurm && in_header) {
       first_component = first_component &&
                         read_options((Directive){sbatch, text + slurm, line});
-    } else if (strncasecmp(start, "#SBATCH", strlen("#SBATCH")) == 0) {
+    } else if (gkg_caseless_compare_n(start, "#SBATCH", strlen("#SBATCH")) ==
+               0) {
       gkg_request_say(request, GPU("fileWarning"), line,
                       "sbatch ignores a directive that %s",
                       in_header ? "is indented or not in capitals"

@@ -1,7 +1,7 @@
 // How sbatch's counts of GPUs, nodes, tasks and CPUs combine.
+#include "base/caseless.h"
 #include "jobs/sbatch.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #define REJECT(sbatch, option, ...)                                            \
@@ -38,8 +38,9 @@ static uint64_t tighter(uint64_t left, uint64_t right) {
 static bool read_scaled(const char *text, const char *units, uint64_t plain,
                         uint64_t *number) {
   const size_t digits = strspn(text, "0123456789");
-  const char *unit =
-      text[digits] ? strchr(units, tolower((unsigned char)text[digits])) : NULL;
+  const char *unit = text[digits]
+                         ? strchr(units, gkg_lower((unsigned char)text[digits]))
+                         : NULL;
   const char *end = text + digits + (unit != NULL);
   *number = gkg_request_times(strtoull(text, NULL, 10),
                               unit ? UINT64_C(1) << (10 * (unit - units + 1))

@@ -1,5 +1,6 @@
 #include "launch/figures.h"
 
+#include "base/caseless.h"
 #include "base/text.h"
 #include "fleet/policy.h"
 #include "launch/keeper.h"
@@ -28,7 +29,7 @@ static Key find_key(const char *word, size_t length) {
               {"unit", UNIT}};
   for (size_t i = 0; i < GKG_COUNT(keys); ++i) {
     if (strlen(keys[i].word) == length &&
-        strncasecmp(keys[i].word, word, length) == 0) {
+        gkg_caseless_compare_n(keys[i].word, word, length) == 0) {
       return keys[i].key;
     }
   }
@@ -71,7 +72,8 @@ static bool read_time(const char *text, GkgAmount *time) {
   double number = 0;
   const char *unit = read_number(text, digits, &number);
   for (size_t i = 0; unit && i < GKG_COUNT(units); ++i) {
-    if (strcasecmp(unit, units[i].name) == 0 && number * units[i].ns < 9e18) {
+    if (gkg_caseless_compare(unit, units[i].name) == 0 &&
+        number * units[i].ns < 9e18) {
       *time = (GkgAmount){true, (uint64_t)llround(number * units[i].ns)};
       return true;
     }

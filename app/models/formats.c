@@ -1,8 +1,9 @@
 #include "models/formats.h"
 
+#include "base/caseless.h"
 #include "base/status.h"
 
-#include <strings.h>
+#include <string.h>
 
 static const GkgNumberFormat formats[] = {
     {"fp32", GKG_FORMAT_FLOAT, 32},
@@ -45,10 +46,12 @@ const GkgNumberFormat *gkg_format_at(size_t index) {
 
 const GkgNumberFormat *gkg_format_find(const char *name) {
   for (size_t i = 0; i < GKG_COUNT(other_names); ++i) {
-    name = strcasecmp(name, other_names[i][0]) == 0 ? other_names[i][1] : name;
+    name = gkg_caseless_compare(name, other_names[i][0]) == 0
+               ? other_names[i][1]
+               : name;
   }
   for (size_t i = 0; i < GKG_COUNT(formats); ++i) {
-    if (strcasecmp(name, formats[i].name) == 0) {
+    if (gkg_caseless_compare(name, formats[i].name) == 0) {
       return &formats[i];
     }
   }

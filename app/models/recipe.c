@@ -104,8 +104,9 @@ static void settle_format(const Choice *choice) {
     recipe->format = gkg_format_find("nf4");
     ASSUME(choice, "the frozen weights are nf4, with double quantisation");
   } else if (wanted && wanted->family != GKG_FORMAT_FLOAT) {
-    ASSUME(choice, "the weights are converted to %s, of about %.1f bits%s",
-           wanted->name, wanted->bits,
+    const long tenths = lrint(wanted->bits * 10);
+    ASSUME(choice, "the weights are converted to %s, of about %ld.%ld bits%s",
+           wanted->name, tenths / 10, tenths % 10,
            wanted->family == GKG_FORMAT_PACKED
                ? ", apart from the embeddings and the output layer"
                : "");

@@ -2,12 +2,13 @@
 #include "server/exchange.h"
 
 #include "base/ascii.h"
+#include "base/caseless.h"
 
 #include <nettle/memops.h>
 #include <nettle/sha2.h>
 
 static bool is_listed(const char *const *list, const char *text) {
-  while (*list && strcasecmp(*list, text) != 0) {
+  while (*list && gkg_caseless_compare(*list, text) != 0) {
     ++list;
   }
   return *list != NULL;
@@ -42,7 +43,8 @@ static GkgStatus check_origin(GkgExchange *exchange, GkgError *error) {
   const char *authority = origin ? strstr(origin, "://") : NULL;
   const bool is_own =
       authority &&
-      strcasecmp(authority + 3, gkg_exchange_header(exchange, "Host")) == 0;
+      gkg_caseless_compare(authority + 3,
+                           gkg_exchange_header(exchange, "Host")) == 0;
   // Another site's image or script tag sends no Origin. A link is welcome.
   const bool is_embedded = site && gkg_text_ends(site, "-site") && mode &&
                            !gkg_text_same(mode, "navigate");
@@ -124,7 +126,7 @@ static GkgStatus check_token(GkgExchange *exchange, GkgError *error) {
     return GKG_BAD_INPUT;
   }
   const char *given = gkg_exchange_header(exchange, "Authorization");
-  if (given && strncasecmp(given, scheme, sizeof scheme - 1) == 0) {
+  if (given && gkg_caseless_compare_n(given, scheme, sizeof scheme - 1) == 0) {
     given += sizeof scheme - 1;
     if (same_secret(given + strspn(given, " "), server->options.token)) {
       return GKG_OK;
@@ -237,7 +239,7 @@ GkgStatus gkg_exchange_admit(GkgExchange *exchange, GkgError *error) {
   GKG_TRY(check_parameters(request, error));
   GKG_TRY(check_body_type(exchange, error));
   const char *encoding = gkg_exchange_header(exchange, "Content-Encoding");
-  if (encoding && strcasecmp(encoding, "identity") != 0) {
+  if (encoding && gkg_caseless_compare(encoding, "identity") != 0) {
     return GKG_REFUSE(request, 415, error, "a body cannot be compressed");
   }
   if (request->route->produces) {

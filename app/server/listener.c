@@ -1,5 +1,7 @@
 #include "server/listener.h"
 
+#include "base/caseless.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netdb.h>
@@ -41,16 +43,17 @@ bool gkg_listener_is_named(const GkgListener *listener,
     return false;
   }
   for (; *more_names; ++more_names) {
-    if (strcasecmp(name, *more_names) == 0) {
+    if (gkg_caseless_compare(name, *more_names) == 0) {
       return true;
     }
   }
   if (read_address(name, &loopback)) {
     return loopback || !listener->loopback;
   }
-  return strcasecmp(name, "localhost") == 0 ||
-         strcasecmp(name, listener->name) == 0 ||
-         (!listener->loopback && strcasecmp(name, listener->machine) == 0);
+  return gkg_caseless_compare(name, "localhost") == 0 ||
+         gkg_caseless_compare(name, listener->name) == 0 ||
+         (!listener->loopback &&
+          gkg_caseless_compare(name, listener->machine) == 0);
 }
 
 static GkgStatus refuse_address(const char *address, const char *cause,

@@ -2,6 +2,7 @@
 #include "server/request.h"
 
 #include "base/ascii.h"
+#include "base/caseless.h"
 #include "base/text.h"
 
 enum { MOST_FIELDS = 1000, BEST_QUALITY = 1000 };
@@ -18,7 +19,8 @@ const char *gkg_request_value(const GkgRequest *request, const char *name) {
 bool gkg_request_flag(const GkgRequest *request, const char *name) {
   const char *value = gkg_request_value(request, name);
   return value && !gkg_text_same(value, "0") &&
-         strcasecmp(value, "false") != 0 && strcasecmp(value, "no") != 0;
+         gkg_caseless_compare(value, "false") != 0 &&
+         gkg_caseless_compare(value, "no") != 0;
 }
 
 bool gkg_request_wants(const GkgRequest *request, const char *type) {
@@ -111,11 +113,12 @@ static int read_quality(const char *text) {
 static int closeness(const char *range, const char *type) {
   const size_t length = strcspn(range, " \t;,");
   const size_t half = strcspn(type, "/") + 1;
-  if (length == strlen(type) && strncasecmp(range, type, length) == 0) {
+  if (length == strlen(type) &&
+      gkg_caseless_compare_n(range, type, length) == 0) {
     return 3;
   }
   if (length == half + 1 && range[half] == '*' &&
-      strncasecmp(range, type, half) == 0) {
+      gkg_caseless_compare_n(range, type, half) == 0) {
     return 2;
   }
   return length == 3 && gkg_text_starts(range, "*/*");
@@ -130,7 +133,8 @@ static int rank(const char *accept, const char *type) {
     int given = BEST_QUALITY;
     while (*(at += strcspn(at, ";,")) == ';') {
       at += strspn(at, "; \t");
-      given = strncasecmp(at, "q=", 2) == 0 ? read_quality(at + 2) : given;
+      given = gkg_caseless_compare_n(at, "q=", 2) == 0 ? read_quality(at + 2)
+                                                       : given;
     }
     if (close > closest) {
       closest = close;

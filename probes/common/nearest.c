@@ -1,6 +1,7 @@
 #include "common/nearest.h"
 
-#include <ctype.h>
+#include "base/caseless.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,7 @@ static size_t least(size_t left, size_t right) {
 }
 
 static bool alike(char left, char right) {
-  return tolower((unsigned char)left) == tolower((unsigned char)right);
+  return gkg_lower((unsigned char)left) == gkg_lower((unsigned char)right);
 }
 
 /// Counts insertions, deletions, substitutions and swaps of neighbours.
@@ -43,7 +44,7 @@ void gkg_nearest_offer(GkgNearest *nearest, const char *word) {
     return;
   }
   const size_t distance = edit_distance(nearest->typed, typed, word, length);
-  const bool is_part = typed >= 3 && strcasestr(word, nearest->typed);
+  const bool is_part = typed >= 3 && gkg_caseless_find(word, nearest->typed);
   const bool is_near = distance <= (length + 1) / 3 || is_part;
   if (is_near && (!nearest->word[0] || distance < nearest->distance)) {
     snprintf(nearest->word, sizeof nearest->word, "%s", word);

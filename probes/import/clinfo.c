@@ -1,6 +1,7 @@
 // Turns clinfo's listing into the facts that a live OpenCL probe would give.
 #include "import/clinfo.h"
 
+#include "base/caseless.h"
 #include "common/opencl.h"
 
 // One card can be seen through several platforms.
@@ -283,7 +284,8 @@ static void emit_amounts(GkgTool *tool, const char *device, const View *card) {
     }
     char *end = NULL;
     const uint64_t amount = strtoull(text, &end, 10);
-    if (end == text || !(strchr(" \t", *end) || strcasecmp(end, "MHz") == 0)) {
+    if (end == text ||
+        !(strchr(" \t", *end) || gkg_caseless_compare(end, "MHz") == 0)) {
       gkg_tool_refuse(tool, "\"%.60s\" is not a whole number", text);
     } else if (amount <= INT64_MAX / amounts[i].scale &&
                (amount || amounts[i].field == GKG_CLINFO_FREE)) {
@@ -318,7 +320,8 @@ static void emit_texts(GkgTool *tool, const char *device, const View *card) {
     gkg_emit_text(out, device, GPU("computeCapability"), text);
   }
   text = find(out, card, GKG_CLINFO_AVAILABLE);
-  if (text && (strcasestr(text, "false") || strcasecmp(text, "No") == 0)) {
+  if (text && (gkg_caseless_find(text, "false") ||
+               gkg_caseless_compare(text, "No") == 0)) {
     gkg_emit_boolean(out, device, GPU("available"), false);
   }
 }

@@ -1,9 +1,10 @@
 // Two unrelated programs are called clinfo. AMD's writes "Label: value". The
 // one in Linux distributions writes two columns, with OpenCL's own names under
 // --raw, or JSON that is not always valid and so is scanned, not parsed.
+#include "base/caseless.h"
 #include "import/clinfo.h"
 
-#include <strings.h>
+#include <string.h>
 
 enum { MOST_DEVICES = 1024 };
 
@@ -66,13 +67,13 @@ bool gkg_clinfo_recognise(const char *text, size_t length) {
 }
 
 static bool is_either(const char *key, const char *raw, const char *label) {
-  return strcmp(key, raw) == 0 || strcasecmp(key, label) == 0;
+  return strcmp(key, raw) == 0 || gkg_caseless_compare(key, label) == 0;
 }
 
 static GkgClinfoField find_field(const char *key) {
   for (GkgClinfoField field = 0; field < GKG_CLINFO_FIELDS; ++field) {
     for (size_t i = 0; i < 3 && spellings[field][i]; ++i) {
-      if (strcasecmp(key, spellings[field][i]) == 0) {
+      if (gkg_caseless_compare(key, spellings[field][i]) == 0) {
         return field;
       }
     }

@@ -1,5 +1,7 @@
 #include "import/cluster.h"
 
+#include "base/caseless.h"
+
 #include <string.h>
 
 enum { MOST_HOSTS = 100000, MOST_DEVICES = 250000 };
@@ -184,7 +186,7 @@ const char *gkg_cluster_mig_profile(GkgCluster *cluster, const char *label) {
     const char *size = at + 2 + (at[2] && strchr("._-", at[2]));
     const int length = (int)strspn(size, digits);
     if (length >= 1 && length <= 3 &&
-        strncasecmp(size + length, "gb", 2) == 0) {
+        gkg_caseless_compare_n(size + length, "gb", 2) == 0) {
       return gkg_cluster_print(cluster, "%cg.%.*sgb", *at, length, size);
     }
   }
@@ -200,5 +202,5 @@ bool gkg_cluster_count(const char *text, uint64_t *count) {
 }
 
 bool gkg_cluster_is(const char *text, const char *word) {
-  return text && strcasecmp(text, word) == 0;
+  return text && gkg_caseless_compare(text, word) == 0;
 }

@@ -1,11 +1,12 @@
 // The Prometheus text that NVIDIA's DCGM exporter serves.
 #include "import/tool.h"
 
+#include "base/caseless.h"
 #include "common/throttle.h"
 #include "import/dcgm_sample.h"
 
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 // DCGM's "blank", "not supported" and the like start here for 32-bit fields,
 // and higher for the others.
@@ -135,7 +136,7 @@ static void learn_labels(GkgTool *tool, Device *device,
     if (!device->labels[i] || (!*device->labels[i] && *text)) {
       device->labels[i] = *text ? gkg_tool_copy(tool, text, strlen(text)) : "";
     } else if (i == GKG_DCGM_UUID && *text &&
-               strcasecmp(text, device->labels[i]) != 0) {
+               gkg_caseless_compare(text, device->labels[i]) != 0) {
       gkg_tool_refuse(tool,
                       "GPU %s of %s has another UUID on line %u; give each "
                       "host or time its own file",

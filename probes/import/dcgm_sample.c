@@ -1,8 +1,9 @@
 #include "import/dcgm_sample.h"
 
+#include "base/caseless.h"
 #include "import/tool.h"
 
-#include <strings.h>
+#include <string.h>
 
 static const struct {
   const char *name;
@@ -44,7 +45,8 @@ static char *parse_labels(char *at, GkgDcgmSample *sample) {
     at = unquote(at + 2);
     for (size_t i = 0; i < GKG_COUNT(label_names); ++i) {
       // <<<NULL>>> and its kin are DCGM's blank texts.
-      if (strcasecmp(name, label_names[i].name) == 0 && *value != '<') {
+      if (gkg_caseless_compare(name, label_names[i].name) == 0 &&
+          *value != '<') {
         sample->labels[label_names[i].label] = value;
       }
     }

@@ -1,4 +1,5 @@
 // The ResourceSlices of dynamic resource allocation, from v1alpha3 to v1.
+#include "base/caseless.h"
 #include "common/identity.h"
 #include "import/kubernetes.h"
 
@@ -271,7 +272,7 @@ static bool read_address(const Device *device, char address[GKG_PCI_SIZE]) {
   const char *type = attribute(device, "type");
   const char *split = attribute(device, "partitionProfile");
   if (gkg_cluster_is(type, "mig") || gkg_cluster_is(type, "amdgpu-partition") ||
-      (split && strncasecmp(split, "spx", 3) != 0)) {
+      (split && gkg_caseless_compare_n(split, "spx", 3) != 0)) {
     return false;
   }
   for (size_t i = 0; i < GKG_COUNT(names); ++i) {

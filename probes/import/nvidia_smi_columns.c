@@ -1,8 +1,9 @@
 #include "import/nvidia_smi_columns.h"
 
+#include "base/caseless.h"
 #include "common/throttle.h"
 
-#include <strings.h>
+#include <string.h>
 
 #define DIGITS "0123456789"
 
@@ -157,13 +158,13 @@ static const GkgSmiColumn columns[] = {
 const GkgSmiColumn *gkg_smi_column_find(const char *name) {
   static const char older[] = "clocks_throttle_reasons.";
   char newer[80];
-  if (strncasecmp(name, older, strlen(older)) == 0) {
+  if (gkg_caseless_compare_n(name, older, strlen(older)) == 0) {
     snprintf(newer, sizeof newer, "clocks_event_reasons.%s",
              name + strlen(older));
     name = newer;
   }
   for (size_t i = 0; i < GKG_COUNT(columns); ++i) {
-    if (strcasecmp(name, columns[i].name) == 0) {
+    if (gkg_caseless_compare(name, columns[i].name) == 0) {
       return &columns[i];
     }
   }

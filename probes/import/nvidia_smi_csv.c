@@ -1,8 +1,9 @@
 // The output of `nvidia-smi --query-gpu=... --format=csv`, as it is printed or
 // as a spreadsheet saves it.
+#include "base/caseless.h"
 #include "import/nvidia_smi_columns.h"
 
-#include <strings.h>
+#include <string.h>
 
 #define HOW_TO_QUERY                                                           \
   "on the GPU host, run: nvidia-smi --format=csv --query-gpu=timestamp,count," \
@@ -72,9 +73,9 @@ static const char *cut_unit(char *heading) {
 }
 
 static bool is_about_processes(const char *heading) {
-  return strcasecmp(heading, "process_name") == 0 ||
-         strcasecmp(heading, "used_gpu_memory") == 0 ||
-         strcasecmp(heading, "used_memory") == 0;
+  return gkg_caseless_compare(heading, "process_name") == 0 ||
+         gkg_caseless_compare(heading, "used_gpu_memory") == 0 ||
+         gkg_caseless_compare(heading, "used_memory") == 0;
 }
 
 static bool is_command(const char *line) {
@@ -96,9 +97,9 @@ static const char *find_header(const char *line) {
         (strpbrk(heading, "._") && gkg_smi_column_find(heading))) {
       return line;
     }
-    named |= strcasecmp(heading, "name") == 0;
-    keyed |=
-        strcasecmp(heading, "index") == 0 || strcasecmp(heading, "uuid") == 0;
+    named |= gkg_caseless_compare(heading, "name") == 0;
+    keyed |= gkg_caseless_compare(heading, "index") == 0 ||
+             gkg_caseless_compare(heading, "uuid") == 0;
   }
   return (named && keyed) || gkg_text_same(line, "name") ||
                  gkg_text_same(line, "index, uuid")
@@ -170,12 +171,13 @@ static void finish_sample(Csv *csv) {
 static const GkgSmiColumn *read_heading(Csv *csv, char *heading) {
   const char *unit = cut_unit(heading);
   const GkgSmiColumn *column = gkg_smi_column_find(heading);
-  if (is_about_processes(heading) || strcasecmp(heading, "pid") == 0) {
+  if (is_about_processes(heading) ||
+      gkg_caseless_compare(heading, "pid") == 0) {
     gkg_smi_text_fail(&csv->text, HOW_TO_QUERY,
                       "this CSV lists processes, as --query-compute-apps does, "
                       "and holds no device facts");
   } else if (column && column->unit && *unit &&
-             strcasecmp(unit, column->unit) != 0) {
+             gkg_caseless_compare(unit, column->unit) != 0) {
     gkg_smi_text_fail(&csv->text, HOW_TO_QUERY,
                       "%s is in %.20s, which nvidia-smi does not write",
                       column->name, unit);

@@ -1,4 +1,5 @@
 // What nvidia-smi says about a card's health.
+#include "base/caseless.h"
 #include "import/nvidia_smi.h"
 
 static const struct {
@@ -14,7 +15,7 @@ static const struct {
 
 static const GkgXml *find_saying(const GkgXml *top, const char *text) {
   const GkgXml *element = top;
-  while (element && !strcasestr(element->text, text)) {
+  while (element && !gkg_caseless_find(element->text, text)) {
     element = gkg_xml_following(element, top);
   }
   return element;

@@ -1,9 +1,10 @@
 // The values in nvidia-smi's elements.
 #include "import/nvidia_smi.h"
 
+#include "base/caseless.h"
 #include "store/time.h"
 
-#include <strings.h>
+#include <string.h>
 
 // What stands in a field that has no value: N/A, or NVML's name for an error.
 static const char *const absences[] = {
@@ -31,7 +32,8 @@ bool gkg_smi_has_value(const GkgXml *element) {
     return false;
   }
   for (size_t i = 0; i < GKG_COUNT(absences); ++i) {
-    if (strncasecmp(element->text, absences[i], strlen(absences[i])) == 0) {
+    if (gkg_caseless_compare_n(element->text, absences[i],
+                               strlen(absences[i])) == 0) {
       return false;
     }
   }
@@ -39,7 +41,7 @@ bool gkg_smi_has_value(const GkgXml *element) {
 }
 
 bool gkg_smi_says(const GkgXml *element, const char *text) {
-  return element && strcasecmp(element->text, text) == 0;
+  return element && gkg_caseless_compare(element->text, text) == 0;
 }
 
 const GkgXml *gkg_smi_find_value(const GkgXml *parent,

@@ -1,11 +1,12 @@
 // The output of `rocm-smi --json`.
 #include "import/tool.h"
 
+#include "base/caseless.h"
 #include "common/document.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 enum { MOST_CARDS = 1024 };
 
@@ -132,14 +133,14 @@ static const GkgItem *parse(GkgTool *tool, GkgBuffer *text) {
 
 // Releases differ in a key's case, and in whether its unit or a colon follows.
 static bool is_key(const char *key, const char *name, const char *unit) {
-  if (strncasecmp(key, name, strlen(name)) != 0) {
+  if (gkg_caseless_compare_n(key, name, strlen(name)) != 0) {
     return false;
   }
   char bracketed[8];
   const size_t length =
       (size_t)snprintf(bracketed, sizeof bracketed, " (%s)", unit);
   key += strlen(name);
-  key += strncasecmp(key, bracketed, length) == 0 ? length : 0;
+  key += gkg_caseless_compare_n(key, bracketed, length) == 0 ? length : 0;
   return key[strspn(key, ": ")] == '\0';
 }
 
@@ -149,7 +150,7 @@ static const char *find(GkgTool *tool, const GkgItem *map, const char *name,
   for (const GkgItem *item = map ? map->first : NULL; item; item = item->next) {
     if (item->kind == GKG_ITEM_SCALAR && item->key && *item->text &&
         is_key(item->key, name, unit) && !gkg_text_starts(item->text, "N/A") &&
-        strcasecmp(item->text, "unknown") != 0) {
+        gkg_caseless_compare(item->text, "unknown") != 0) {
       tool->out->line = item->line;
       return item->text;
     }
@@ -164,7 +165,8 @@ static bool find_number(GkgTool *tool, const Card *card, const char *name,
     return false;
   }
   const char *rest = gkg_tool_number(text, number);
-  if (rest && (!*rest || strcasecmp(rest + strspn(rest, " "), unit) == 0)) {
+  if (rest &&
+      (!*rest || gkg_caseless_compare(rest + strspn(rest, " "), unit) == 0)) {
     return *number >= 0 && *number < 0x1p53;
   }
   gkg_tool_refuse(tool, "%s holds \"%.60s\", which is not a number", name,

@@ -1,6 +1,8 @@
 // Turns Slurm's records of nodes and partitions into facts.
 #include "import/slurm.h"
 
+#include "base/caseless.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -155,7 +157,7 @@ static const char *partition_state(const char *text) {
   static const char *const names[] = {"UP", "DOWN", "DRAIN", "INACTIVE"};
   for (size_t i = 0; text && i < GKG_COUNT(names); ++i) {
     // sinfo writes "inact".
-    if (strncasecmp(text, names[i], strlen("inact")) == 0) {
+    if (gkg_caseless_compare_n(text, names[i], strlen("inact")) == 0) {
       return names[i];
     }
   }

@@ -1,4 +1,5 @@
 // A node's generic resources: which GPUs it offers, and which are in use.
+#include "base/caseless.h"
 #include "import/slurm.h"
 
 #include <inttypes.h>
@@ -159,7 +160,7 @@ static bool read_gres_use(Node *node) {
     if (!shared && !gkg_cluster_is(gres.name, "gpu")) {
       continue;
     }
-    if (strncasecmp(gres.detail, "IDX:", strlen("IDX:")) == 0) {
+    if (gkg_caseless_compare_n(gres.detail, "IDX:", strlen("IDX:")) == 0) {
       allocate_indices(node, &gres);
     } else if (shared) {
       allocate_shares(node, &gres);
@@ -172,7 +173,7 @@ static bool read_gres_use(Node *node) {
 /// Whether the site accounts for GPUs. If not, AllocTRES is silent about them.
 static bool tracks_gpus(const Node *node) {
   const char *tres = node->record->text[GKG_SLURM_TRES];
-  return tres && strcasestr(tres, "gres/gpu=");
+  return tres && gkg_caseless_find(tres, "gres/gpu=");
 }
 
 /// The count of gres/gpu includes those given for each type.
@@ -188,7 +189,7 @@ static bool read_tres_use(Node *node) {
     if (!gkg_cluster_count(value, &count)) {
       continue;
     }
-    if (strncasecmp(name, typed, strlen(typed)) == 0) {
+    if (gkg_caseless_compare_n(name, typed, strlen(typed)) == 0) {
       allocate_count(node, name + strlen(typed), count);
     }
     total = gkg_cluster_is(name, "gres/gpu") ? count : total;

@@ -1,4 +1,5 @@
 // `scontrol show node` and `scontrol show partition`, with or without -o.
+#include "base/caseless.h"
 #include "import/slurm.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static const struct {
 
 static bool starts_with(const char *text, size_t length, const char *start) {
   return length >= strlen(start) &&
-         strncasecmp(text, start, strlen(start)) == 0;
+         gkg_caseless_compare_n(text, start, strlen(start)) == 0;
 }
 
 static bool starts_record(const char *text, size_t length) {

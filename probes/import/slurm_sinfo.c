@@ -1,4 +1,5 @@
 // sinfo's tables, in any format that has a header.
+#include "base/caseless.h"
 #include "import/slurm.h"
 
 #include <string.h>
@@ -88,8 +89,9 @@ static bool is_command(const char *line) {
 
 /// Whether `line` is a header: it has two of sinfo's titles, one about nodes.
 static bool read_header(GkgCluster *cluster, const char *line, Header *header) {
-  if (!strcasestr(line, "NODE") && !strcasestr(line, "HOSTNAMES") &&
-      !strcasestr(line, "GRES")) {
+  if (!gkg_caseless_find(line, "NODE") &&
+      !gkg_caseless_find(line, "HOSTNAMES") &&
+      !gkg_caseless_find(line, "GRES")) {
     return false;
   }
   Header found = {find_separators(line)};

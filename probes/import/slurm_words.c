@@ -1,4 +1,5 @@
 // Slurm's host lists and node states.
+#include "base/caseless.h"
 #include "import/slurm.h"
 
 #include <inttypes.h>
@@ -125,7 +126,7 @@ const char *gkg_slurm_state_name(const char *word, size_t length) {
   for (size_t i = 0; i < GKG_COUNT(states); ++i) {
     for (size_t s = 0; s < GKG_COUNT(states[i]) && states[i][s]; ++s) {
       if (strlen(states[i][s]) == length &&
-          strncasecmp(states[i][s], word, length) == 0) {
+          gkg_caseless_compare_n(states[i][s], word, length) == 0) {
         return states[i][0];
       }
     }

@@ -1,6 +1,7 @@
 // Builds a user's kernels in one process per device, side by side.
 #include "live/survey.h"
 
+#include "base/caseless.h"
 #include "opencl/build.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ static const char *publish_log(GkgSurvey *survey, const char *build,
     if (strcmp(facts->items[i].name, GKG_HINT_LOG) == 0) {
       const char *line = facts->items[i].value + 1;
       gkg_buffer_printf(&log, "%s\n", line);
-      first = !first && strcasestr(line, "error:") ? line : first;
+      first = !first && gkg_caseless_find(line, "error:") ? line : first;
     }
   }
   if (log.failed) {

@@ -2,10 +2,11 @@
 // buses. Each gets a process of its own.
 #include "live/survey.h"
 
+#include "base/caseless.h"
 #include "common/system.h"
 #include "opencl/bench.h"
 
-#include <strings.h>
+#include <string.h>
 
 enum { DEFAULT_SECONDS_EACH = 30, MOST_SECONDS = 86400 };
 enum { LEAST_BYTES = 1 << 20 };
@@ -16,7 +17,7 @@ static bool is_called(const GkgDevice *device, const char *name) {
                                gkg_facts_value(&device->facts, "busAddress"),
                                gkg_facts_value(&device->facts, "deviceIndex")};
   for (size_t i = 0; i < GKG_COUNT(names); ++i) {
-    if (names[i] && strcasecmp(names[i], name) == 0) {
+    if (names[i] && gkg_caseless_compare(names[i], name) == 0) {
       return true;
     }
   }

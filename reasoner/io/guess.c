@@ -1,9 +1,10 @@
 // Telling the syntaxes apart.
+#include "base/caseless.h"
 #include "io/plain.h"
 #include "io/scan.h"
 #include "io/terminals.h"
 
-#include <strings.h>
+#include <string.h>
 
 typedef enum { SHAPE_OTHER, SHAPE_TRIPLE, SHAPE_QUAD } Shape;
 
@@ -64,7 +65,7 @@ static Shape next_shape(GkgRdfLexer *lexer) {
 
 static bool has_extension(const char *name, const char *extension) {
   const char *dot = name ? strrchr(name, '.') : NULL;
-  return dot && strcasecmp(dot + 1, extension) == 0;
+  return dot && gkg_caseless_compare(dot + 1, extension) == 0;
 }
 
 static GkgSyntax guess_text(GkgRdfLexer *lexer, const char *name) {

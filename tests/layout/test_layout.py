@@ -101,6 +101,12 @@ class LayoutTest(unittest.TestCase):
                     self.assertIn(path.name, PUBLIC_HEADERS)
                     self.assertNotIn('"', dict(includes(path)))
 
+    def test_no_library_code_folds_case_by_the_locale(self):
+        calls = re.compile(r"\b(strn?casecmp|strcasestr|to(low|upp)er|isal\w+)\(")
+        self.assertEqual([str(path.relative_to(ROOT))
+                          for top in TOPS for path in sources(ROOT / top)
+                          if calls.search(path.read_text(encoding="utf-8"))], [])
+
     def test_the_reasoner_knows_nothing_of_gpus(self):
         faults = [f"{path.relative_to(ROOT)}: {line.strip()}"
                   for path in sources(ROOT / "reasoner")
