@@ -124,7 +124,7 @@ static GkgStatus parse_fraction(const char *text, uint64_t *thousandths,
   *thousandths = *next == '1' ? 1000 : 0;
   next += *next == '1';
   if (*next == '.') {
-    for (uint64_t place = 100; isdigit((uint8_t) * ++next); place /= 10) {
+    for (uint64_t place = 100; gkg_is_digit((uint8_t) * ++next); place /= 10) {
       *thousandths += place * (uint64_t)(*next - '0');
     }
   }

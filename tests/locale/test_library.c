@@ -10,7 +10,7 @@
 static void write_results(FILE *out) {
   static const char *const options[][2] = {
       {"model", GKG_SOURCE_DIR "/tests/faults/config.json"},
-      {"quantisation", "INT8"},
+      {"quantization", "INT8"},
       {"kind", "INFERENCE"},
       {"buffer", "1.5GIB"},
       {"flops", "1.5e12"},
