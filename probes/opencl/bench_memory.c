@@ -10,7 +10,7 @@
 
 // More fetches make the sums a smaller share of the traffic, but a CPU follows
 // only so many streams.
-enum { GPU_FETCHES = 32, CPU_FETCHES = 16 };
+enum { GPU_FETCHES = 32, CPU_FETCHES = 8 };
 // One work-group of a CPU's largest variant reads this much.
 enum { SMALLEST_BUFFER = sizeof(cl_uint) * 256 * 16 * CPU_FETCHES };
 enum { HUGE_PAGE = 2 << 20 };
