@@ -3,27 +3,29 @@
 #include "actions/devices.h"
 #include "base/tuples.h"
 
+#include <inttypes.h>
+
 /// Devices are of one kind if they agree in all before HOST.
-enum { POOL, MODEL, CAPACITY, DRIVER, HOST, AVAILABLE, WARNING, HELD, COLUMNS };
+enum { MODEL, CAPACITY, DRIVER, HOST, AVAILABLE, COLUMNS };
 
 static const char *const properties[COLUMNS] = {
-    GPU("pool"),          GPU("model"),     GPU("leastCapacity"),
-    GPU("driverVersion"), GPU("placedOn"),  GPU("availableMemory"),
-    GPU("warning"),       GPU("looksTaken")};
+    GPU("model"), GPU("leastCapacity"), GPU("driverVersion"), GPU("placedOn"),
+    GPU("availableMemory")};
 
 typedef struct {
   GkgTerm values[COLUMNS];
-  uint32_t group;
+  uint32_t group : 30;
+  bool warned : 1, taken : 1;
 } Row;
 
 /// The devices of one kind on one host.
 typedef struct {
+  uint32_t first; ///< The position of one of them.
   uint32_t kind;
-  GkgTerm host;
-  const char *name;
-  size_t roomy;    ///< Those that have the memory available.
-  size_t concerns; ///< Those of them with a warning.
+  uint32_t roomy;    ///< Those that have the memory available.
+  uint32_t concerns; ///< Those of them with a warning.
   bool linked, listed;
+  const char *name; ///< Of the host, once a tie has needed it.
 } Group;
 
 typedef struct {
@@ -33,137 +35,178 @@ typedef struct {
   uint32_t *position; ///< In `fleet`, plus 1, by term up to `last`.
   GkgTerm last;
   size_t column;
-  Group *groups;
+  GKG_VECTOR(Group) groups;
   GkgTuples group_keys, kinds;
   size_t each; ///< The devices that a host must give.
+  Row stray;   ///< Takes what is said of anything but a device.
 } Survey;
 
-static GkgStatus note_value(void *context, GkgTriple triple) {
-  Survey *survey = context;
-  if (triple.subject <= survey->last && survey->position[triple.subject]) {
-    survey->rows[survey->position[triple.subject] - 1].values[survey->column] =
-        triple.object;
-  }
+static Row *row_of(Survey *survey, GkgTerm device) {
+  return device <= survey->last && survey->position[device]
+             ? &survey->rows[survey->position[device] - 1]
+             : &survey->stray;
+}
+
+static GkgStatus note_value(void *survey, GkgTriple triple) {
+  row_of(survey, triple.subject)->values[((Survey *)survey)->column] =
+      triple.object;
   return GKG_OK;
+}
+
+static GkgStatus note_warning(void *survey, GkgTriple triple) {
+  row_of(survey, triple.subject)->warned = true;
+  return GKG_OK;
+}
+
+static GkgStatus note_taken(void *survey, GkgTriple triple) {
+  row_of(survey, triple.subject)->taken = true;
+  return GKG_OK;
+}
+
+static GkgStatus scan(Survey *survey, const char *property,
+                      GkgTripleSink sink) {
+  GkgLookup *lookup = survey->lookup;
+  const GkgTriple pattern = {GKG_ANY, gkg_lookup_term(lookup, property),
+                             GKG_ANY};
+  GKG_TRY(lookup->status);
+  return gkg_graph_match(lookup->graph, pattern, GKG_FACTS_ALL, sink, survey,
+                         lookup->error);
 }
 
 /// One scan for each property is far cheaper than a lookup for each device.
 static GkgStatus read_rows(Survey *survey) {
-  GkgLookup *lookup = survey->lookup;
   const GkgTermList fleet = survey->fleet;
+  survey->rows = calloc(fleet.count, sizeof(Row));
   for (size_t i = 0; i < fleet.count; ++i) {
     survey->last =
         fleet.items[i] > survey->last ? fleet.items[i] : survey->last;
   }
-  survey->rows = calloc(fleet.count, sizeof(Row));
-  survey->groups = calloc(fleet.count, sizeof(Group));
   survey->position = calloc((size_t)survey->last + 1, sizeof(uint32_t));
-  if (!survey->rows || !survey->groups || !survey->position) {
-    return GKG_OUT_OF_MEMORY(lookup->error);
+  if (!survey->rows || !survey->position) {
+    return GKG_OUT_OF_MEMORY(survey->lookup->error);
   }
   for (size_t i = 0; i < fleet.count; ++i) {
     survey->position[fleet.items[i]] = (uint32_t)i + 1;
   }
   for (; survey->column < COLUMNS; ++survey->column) {
-    const GkgTriple pattern = {
-        GKG_ANY, gkg_lookup_term(lookup, properties[survey->column]), GKG_ANY};
-    GKG_TRY(lookup->status);
-    GKG_TRY(gkg_graph_match(lookup->graph, pattern, GKG_FACTS_ALL, note_value,
-                            survey, lookup->error));
+    GKG_TRY(scan(survey, properties[survey->column], note_value));
   }
-  return GKG_OK;
+  GKG_TRY(scan(survey, GPU("warning"), note_warning));
+  return scan(survey, GPU("looksTaken"), note_taken);
 }
 
-static GkgStatus start_group(Survey *survey, size_t index, Group *group) {
+static GkgStatus find_group(Survey *survey, size_t index) {
   GkgLookup *lookup = survey->lookup;
-  const Row *row = &survey->rows[index];
-  group->host = row->values[HOST];
-  group->name = gkg_lookup_text(lookup, group->host, GPU("hostName"));
-  group->linked =
+  Row *row = &survey->rows[index];
+  if (index &&
+      memcmp(row->values, row[-1].values, (HOST + 1) * sizeof(GkgTerm)) == 0) {
+    row->group = row[-1].group;
+    return GKG_OK;
+  }
+  uint32_t at = 0;
+  GKG_TRY(gkg_tuples_add(&survey->group_keys, row->values, &at, lookup->error));
+  row->group = at;
+  if (at < survey->groups.count) {
+    return GKG_OK;
+  }
+  Group group = {(uint32_t)index};
+  group.linked =
       survey->each > 1 && gkg_lookup_first(lookup, survey->fleet.items[index],
                                            GPU("link")) != GKG_ANY;
-  return gkg_tuples_add(&survey->kinds, row->values, &group->kind,
-                        lookup->error);
+  GKG_TRY(
+      gkg_tuples_add(&survey->kinds, row->values, &group.kind, lookup->error));
+  return GKG_PUSH(survey->groups, lookup->error, group);
 }
 
-static bool is_roomy(const Survey *survey, const Row *row, GkgAmount bytes) {
-  const GkgTerm available = row->values[AVAILABLE];
-  if (!available || row->values[HELD]) {
-    return false;
-  }
-  const GkgNode node = gkg_graph_node(survey->lookup->graph, available);
-  return !bytes.known || strtoull(node.text, NULL, 10) >= bytes.value;
+/// Compares the digits of a whole number with `least`, without reading it.
+static bool reaches(GkgNode number, const char *least, size_t length) {
+  return number.length != length ? number.length > length
+                                 : memcmp(number.text, least, length) >= 0;
 }
 
 static GkgStatus make_groups(Survey *survey, GkgAmount bytes) {
+  char least[24];
+  const size_t length =
+      (size_t)snprintf(least, sizeof least, "%" PRIu64, bytes.value);
   for (size_t i = 0; i < survey->fleet.count; ++i) {
-    Row *row = &survey->rows[i];
-    const uint32_t known = survey->group_keys.count;
-    GKG_TRY(gkg_tuples_add(&survey->group_keys, row->values, &row->group,
-                           survey->lookup->error));
-    Group *group = &survey->groups[row->group];
-    if (row->group == known) {
-      GKG_TRY(start_group(survey, i, group));
-    }
-    if (is_roomy(survey, row, bytes)) {
+    GKG_TRY(find_group(survey, i));
+    const Row *row = &survey->rows[i];
+    Group *group = &survey->groups.items[row->group];
+    if (row->values[AVAILABLE] && !row->taken &&
+        reaches(gkg_graph_node(survey->lookup->graph, row->values[AVAILABLE]),
+                least, length)) {
       ++group->roomy;
-      group->concerns += row->values[WARNING] != GKG_ANY;
+      group->concerns += row->warned;
     }
   }
   return GKG_OK;
 }
 
 /// How many devices with a warning the job would have to take.
-static size_t concerns_taken(const Group *group, size_t each) {
+static size_t concerns_taken(const Survey *survey, const Group *group) {
   const size_t clear = group->roomy - group->concerns;
-  return clear < each ? each - clear : 0;
+  return clear < survey->each ? survey->each - clear : 0;
 }
 
-/// By kind, and then as placement.c prefers hosts.
-static int compare_groups(const void *first, const void *second, void *each) {
-  const Group *left = *(Group *const *)first;
-  const Group *right = *(Group *const *)second;
-  int order = gkg_compare_numbers(left->kind, right->kind);
-  order = order ? order
-                : gkg_compare_numbers(concerns_taken(left, *(size_t *)each),
-                                      concerns_taken(right, *(size_t *)each));
-  order = order ? order : right->linked - left->linked;
-  order = order ? order : gkg_compare_numbers(left->roomy, right->roomy);
-  order = order ? order : gkg_compare_names(left->name, right->name);
-  return order ? order : gkg_compare_numbers(left->host, right->host);
-}
-
-static void list_best_groups(Survey *survey, size_t hosts) {
-  Group **ranked = gkg_lookup_array(survey->lookup, survey->group_keys.count,
-                                    sizeof(Group *));
-  if (!ranked) {
-    return;
+static const char *name_of(Survey *survey, Group *group) {
+  if (!group->name) {
+    group->name =
+        gkg_lookup_text(survey->lookup, survey->rows[group->first].values[HOST],
+                        GPU("hostName"));
   }
-  size_t count = 0;
-  for (size_t i = 0; i < survey->group_keys.count; ++i) {
-    if (survey->groups[i].roomy >= survey->each) {
-      ranked[count++] = &survey->groups[i];
+  return group->name;
+}
+
+/// As placement.c prefers hosts.
+static bool is_better(Survey *survey, Group *one, Group *other) {
+  int order = gkg_compare_numbers(concerns_taken(survey, one),
+                                  concerns_taken(survey, other));
+  order = order ? order : other->linked - one->linked;
+  order = order ? order : gkg_compare_numbers(one->roomy, other->roomy);
+  order = order
+              ? order
+              : gkg_compare_names(name_of(survey, one), name_of(survey, other));
+  return order < 0;
+}
+
+/// Lists the best group of each kind that is not listed yet, and says whether
+/// there was any. `best` has room for each kind, and is all NULL.
+static bool list_best_groups(Survey *survey, Group **best) {
+  for (size_t i = 0; i < survey->groups.count; ++i) {
+    Group *group = &survey->groups.items[i];
+    Group **held = &best[group->kind];
+    if (!group->listed && group->roomy >= survey->each &&
+        (!*held || is_better(survey, group, *held))) {
+      *held = group;
     }
   }
-  qsort_r(ranked, count, sizeof(Group *), compare_groups, &survey->each);
-  for (size_t i = 0; i < count; ++i) {
-    ranked[i]->listed = i < hosts || ranked[i - hosts]->kind != ranked[i]->kind;
+  bool found = false;
+  for (size_t kind = 0; kind < survey->kinds.count; ++kind) {
+    if (best[kind]) {
+      found = best[kind]->listed = true;
+      best[kind] = NULL;
+    }
   }
+  return found;
 }
 
 static GkgStatus make_list(Survey *survey, size_t hosts, GkgAmount bytes,
                            GkgTermList *list) {
+  GkgLookup *lookup = survey->lookup;
   GKG_TRY(read_rows(survey));
   GKG_TRY(make_groups(survey, bytes));
-  list_best_groups(survey, hosts);
-  list->items =
-      gkg_lookup_array(survey->lookup, survey->fleet.count, sizeof(GkgTerm));
-  for (size_t i = 0; list->items && i < survey->fleet.count; ++i) {
-    if (survey->groups[survey->rows[i].group].listed) {
+  Group **best = gkg_lookup_array(lookup, survey->kinds.count, sizeof(Group *));
+  list->items = gkg_lookup_array(lookup, survey->fleet.count, sizeof(GkgTerm));
+  GKG_TRY(lookup->status);
+  while (hosts && list_best_groups(survey, best)) {
+    --hosts;
+  }
+  for (size_t i = 0; i < survey->fleet.count; ++i) {
+    if (survey->groups.items[survey->rows[i].group].listed) {
       list->items[list->count++] = survey->fleet.items[i];
     }
   }
-  return survey->lookup->status;
+  return lookup->status;
 }
 
 GkgTermList gkg_shortlist_make(GkgLookup *lookup, GkgTermList fleet,
@@ -179,7 +222,7 @@ GkgTermList gkg_shortlist_make(GkgLookup *lookup, GkgTermList fleet,
                    .each = (shape.devices + shape.hosts - 1) / shape.hosts};
   lookup->status = make_list(&survey, shape.hosts, bytes, &list);
   free(survey.rows);
-  free(survey.groups);
+  free(survey.groups.items);
   free(survey.position);
   gkg_tuples_free(&survey.group_keys);
   gkg_tuples_free(&survey.kinds);

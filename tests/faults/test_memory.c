@@ -13,7 +13,8 @@
 
 #define FLEET GKG_SOURCE_DIR "/examples/fleet.ttl"
 #define REPORT GKG_SOURCE_DIR "/tests/fixtures/nvidia-smi/mixed.xml"
-#define MODEL GKG_SOURCE_DIR "/tests/faults/config.json"
+
+static const char model[] = GKG_SOURCE_DIR "/examples/config.json";
 
 enum { NOW = 1800000000 };
 
@@ -63,7 +64,7 @@ static GkgStatus use_files(GkgGraph *graph, FILE *out, GkgError *error) {
   static const char *const fits[] = {"memory", "30GiB", "gpus",  "2",
                                      "needs",  "bf16",  "flops", "1e15",
                                      "bytes",  "1TiB",  NULL};
-  static const char *const refused[] = {"model", MODEL, "gpus", "16", NULL};
+  static const char *const refused[] = {"model", model, "gpus", "16", NULL};
   const GkgFile files[] = {
       {FLEET},
       {REPORT},

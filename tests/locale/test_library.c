@@ -7,14 +7,13 @@
 #include <locale.h>
 #include <stdlib.h>
 
+static const char model[] = GKG_SOURCE_DIR "/examples/config.json";
+
 static void write_results(FILE *out) {
   static const char *const options[][2] = {
-      {"model", GKG_SOURCE_DIR "/tests/faults/config.json"},
-      {"quantization", "INT8"},
-      {"kind", "INFERENCE"},
-      {"buffer", "1.5GIB"},
-      {"flops", "1.5e12"},
-      {"serial-fraction", "0.25"},
+      {"model", model},      {"quantization", "INT8"},
+      {"kind", "INFERENCE"}, {"buffer", "1.5GIB"},
+      {"flops", "1.5e12"},   {"serial-fraction", "0.25"},
       {"deadline", "2.5s"}};
   const GkgFile files[] = {
       {GKG_SOURCE_DIR "/tests/fixtures/nvidia-smi/mixed.xml"},
