@@ -128,13 +128,19 @@ static GkgStatus make_groups(Survey *survey, GkgAmount bytes) {
   char least[24];
   const size_t length =
       (size_t)snprintf(least, sizeof least, "%" PRIu64, bytes.value);
+  GkgTerm available = GKG_ANY;
+  bool enough = false;
   for (size_t i = 0; i < survey->fleet.count; ++i) {
     GKG_TRY(find_group(survey, i));
     const Row *row = &survey->rows[i];
     Group *group = &survey->groups.items[row->group];
-    if (row->values[AVAILABLE] && !row->taken &&
-        reaches(gkg_graph_node(survey->lookup->graph, row->values[AVAILABLE]),
-                least, length)) {
+    if (row->values[AVAILABLE] != available) {
+      available = row->values[AVAILABLE];
+      enough =
+          available && reaches(gkg_graph_node(survey->lookup->graph, available),
+                               least, length);
+    }
+    if (enough && !row->taken) {
       ++group->roomy;
       group->concerns += row->warned;
     }

@@ -155,6 +155,8 @@ static GkgStatus serve(GkgCall *call, const GkgServerOptions *options,
   signal(SIGPIPE, SIG_IGN);
   allow_more_files();
   mallopt(M_MMAP_THRESHOLD, MAPPED_BYTES);
+  // Otherwise each check would give its working memory back, and fault it in.
+  mallopt(M_TRIM_THRESHOLD, 8 * MAPPED_BYTES);
   GkgServer *server = NULL;
   GKG_TRY(gkg_server_start(options, &server, error));
   if (gkg_call_report_blocks(call, error) != GKG_OK) {
