@@ -4,37 +4,65 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { XML_CHUNK = 1 << 16 };
+enum { XML_CHUNK = 1 << 16, MOST_IDLE = 16 };
 
 // Opening a world starts libxml2 and closing it shuts libxml2 down, for the
 // whole process. Threads take turns at that, and at parsing XML.
 static pthread_mutex_t libxml_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-static bool open_world(GkgRaptor *raptor) {
+// Each shutdown also leaks the state that libxml2 keeps for other threads. So
+// worlds that parse no XML stay open, and are used again.
+static struct {
+  raptor_world *items[MOST_IDLE];
+  size_t count;
+} idle;
+
+static raptor_world *new_world(bool is_xml) {
   raptor_world *world = raptor_new_world();
   if (!world) {
-    return false;
+    return NULL;
   }
-  raptor->world = world;
   raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_WWW_SKIP_INIT_FINISH, 1);
   raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_URI_INTERNING, 0);
-  const GkgRaptorHandlers *handlers = &raptor->handlers;
-  raptor_world_set_log_handler(world, handlers->context, handlers->log);
-  raptor_world_set_generate_bnodeid_handler(world, handlers->context,
-                                            handlers->blank);
+  raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_LIBXML_GENERIC_ERROR_SAVE,
+                        is_xml);
+  raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_LIBXML_STRUCTURED_ERROR_SAVE,
+                        is_xml);
+  if (raptor_world_open(world) != 0) {
+    raptor_free_world(world);
+    return NULL;
+  }
+  return world;
+}
+
+static bool open_world(GkgRaptor *raptor, bool is_xml) {
   pthread_mutex_lock(&libxml_lock);
-  const int failed = raptor_world_open(world);
+  raptor->world =
+      !is_xml && idle.count ? idle.items[--idle.count] : new_world(is_xml);
   pthread_mutex_unlock(&libxml_lock);
-  return !failed;
+  if (!raptor->world) {
+    return false;
+  }
+  const GkgRaptorHandlers *handlers = &raptor->handlers;
+  raptor->is_xml = is_xml;
+  raptor_world_set_log_handler(raptor->world, handlers->context, handlers->log);
+  raptor_world_set_generate_bnodeid_handler(raptor->world, handlers->context,
+                                            handlers->blank);
+  return true;
 }
 
 void gkg_raptor_close(GkgRaptor *raptor) {
-  if (raptor->world) {
-    pthread_mutex_lock(&libxml_lock);
-    raptor_free_world(raptor->world);
-    pthread_mutex_unlock(&libxml_lock);
-    raptor->world = NULL;
+  if (!raptor->world) {
+    return;
   }
+  pthread_mutex_lock(&libxml_lock);
+  if (raptor->is_xml || idle.count == MOST_IDLE) {
+    raptor_free_world(raptor->world);
+  } else {
+    idle.items[idle.count++] = raptor->world;
+  }
+  pthread_mutex_unlock(&libxml_lock);
+  raptor->world = NULL;
 }
 
 /// Returns whether Raptor took all of `text`, in pieces of at most `chunk`.
@@ -58,10 +86,10 @@ static bool feed(raptor_parser *parser, raptor_uri *base, const char *text,
 GkgStatus gkg_raptor_parse(GkgRaptor *raptor, const char *syntax,
                            const char *base, const char *text, size_t length,
                            GkgError *error) {
-  if (!raptor->world && !open_world(raptor)) {
+  const bool is_xml = strcmp(syntax, "rdfxml") == 0;
+  if (!raptor->world && !open_world(raptor, is_xml)) {
     return GKG_OUT_OF_MEMORY(error);
   }
-  const bool is_xml = strcmp(syntax, "rdfxml") == 0;
   if (is_xml) {
     pthread_mutex_lock(&libxml_lock);
   }

@@ -7,6 +7,7 @@
 #include <gkg/term.h>
 
 #include <raptor2.h>
+#include <stdbool.h>
 
 typedef struct {
   raptor_log_handler log;
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
   GkgRaptorHandlers handlers;
   raptor_world *world;
+  bool is_xml;           ///< What `world` was opened for.
   raptor_parser *parser; ///< Only during a parse.
 } GkgRaptor;
 

@@ -6,4 +6,5 @@ add_test(NAME locale/compile
 set_tests_properties(locale/compile PROPERTIES FIXTURES_SETUP locale)
 set_tests_properties(locale/library cli/endings PROPERTIES FIXTURES_REQUIRED locale)
 set_property(TEST locale/library cli/endings APPEND PROPERTY ENVIRONMENT
-             LOCPATH=${locales})
+             LOCPATH=${locales}
+             LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_LIST_DIR}/leaks.txt)
