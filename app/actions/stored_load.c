@@ -121,9 +121,11 @@ static GkgStatus fetch(Loading *loading, GkgDatabase *database,
 
 static GkgStatus load_pending(Loading *loading, GkgError *error) {
   const size_t count = loading->pending.count;
+  const GkgPolicy *kept = loading->store->policy;
   GkgPolicy *policy = NULL;
   GkgReports reports = {0};
-  GkgStatus status = count ? gkg_policy_read_builtin(&policy, error) : GKG_OK;
+  GkgStatus status =
+      count && !kept ? gkg_policy_read_builtin(&policy, error) : GKG_OK;
   for (size_t i = 0; i < count && status == GKG_OK; ++i) {
     Pending *pending = &loading->pending.items[i];
     const GkgStoredSource source = {.content = pending->bytes,
@@ -132,8 +134,8 @@ static GkgStatus load_pending(Loading *loading, GkgError *error) {
     free(pending->bytes);
     pending->bytes = NULL;
     if (status == GKG_OK && pending->ends_host) {
-      status = gkg_host_load(loading->graph, policy, reports.items,
-                             reports.count, error);
+      status = gkg_host_load(loading->graph, kept ? kept : policy,
+                             reports.items, reports.count, error);
       gkg_reports_free(&reports);
     }
   }

@@ -183,7 +183,7 @@ static GkgStatus check_body_type(GkgExchange *exchange, GkgError *error) {
     return GKG_OUT_OF_MEMORY(error);
   }
   for (char *at = type; *at; ++at) {
-    *at = (char)(gkg_is_letter((uint32_t)*at) ? *at | 0x20 : *at);
+    *at = (char)gkg_lower(*at);
   }
   request->body_type = type;
   // What curl, urllib and fetch send unless they are told a type. Another
