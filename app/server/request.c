@@ -35,13 +35,6 @@ void gkg_request_note(void *context, const char *text) {
   }
 }
 
-static int hex_value(char digit) {
-  const int letter = (digit | 0x20) - 'a';
-  return gkg_is_digit((uint32_t)digit) ? digit - '0'
-         : letter >= 0 && letter < 6   ? letter + 10
-                                       : -1;
-}
-
 static GkgStatus decode(GkgArena *arena, const char *text, const char *end,
                         const char **decoded, GkgError *error) {
   char *out = gkg_arena_array(arena, (size_t)(end - text) + 1, 1);
@@ -52,9 +45,10 @@ static GkgStatus decode(GkgArena *arena, const char *text, const char *end,
   for (; text < end; ++text) {
     if (*text != '%') {
       out[length++] = (char)(*text == '+' ? ' ' : *text);
-    } else if (end - text > 2 && hex_value(text[1]) >= 0 &&
-               hex_value(text[2]) >= 0) {
-      out[length++] = (char)(hex_value(text[1]) * 16 + hex_value(text[2]));
+    } else if (end - text > 2 && gkg_hex_value(text[1]) >= 0 &&
+               gkg_hex_value(text[2]) >= 0) {
+      out[length++] =
+          (char)(gkg_hex_value(text[1]) * 16 + gkg_hex_value(text[2]));
       text += 2;
     } else {
       gkg_error_set(error, GKG_BAD_INPUT, "a parameter has a stray %%");

@@ -1,16 +1,10 @@
 #include "common/identity.h"
 
+#include "base/ascii.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-static int hex_value(char digit) {
-  if (digit >= '0' && digit <= '9') {
-    return digit - '0';
-  }
-  const int lower = digit | 0x20;
-  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
 
 // `prefix` is in upper case.
 static bool skip_prefix(const char **text, const char *prefix) {
@@ -28,8 +22,8 @@ static bool read_uuid_bytes(const char **text, uint8_t bytes[GKG_UUID_BYTES]) {
   const char *at = *text;
   for (size_t i = 0; i < GKG_UUID_BYTES; ++i, at += 2) {
     at += i > 0 && *at == '-';
-    const int high = hex_value(at[0]);
-    const int low = high < 0 ? -1 : hex_value(at[1]);
+    const int high = gkg_hex_value(at[0]);
+    const int low = high < 0 ? -1 : gkg_hex_value(at[1]);
     if (low < 0) {
       return false;
     }
@@ -107,8 +101,8 @@ static bool read_part(const char **text, char separator, uint32_t *value) {
   }
   const char *start = *text + (separator != '\0');
   const char *at = start;
-  for (*value = 0; at - start < 8 && hex_value(*at) >= 0; ++at) {
-    *value = *value * 16 + (uint32_t)hex_value(*at);
+  for (*value = 0; at - start < 8 && gkg_hex_value(*at) >= 0; ++at) {
+    *value = *value * 16 + (uint32_t)gkg_hex_value(*at);
   }
   *text = at;
   return at > start;

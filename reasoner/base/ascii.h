@@ -14,6 +14,18 @@ static inline bool gkg_is_letter(uint32_t code) {
   return (code | 0x20) - 'a' < 26;
 }
 
+/// The value of a hexadecimal digit in either case, or -1.
+static inline int gkg_hex_value(uint32_t code) {
+  const uint32_t letter = (code | 0x20) - 'a';
+  return gkg_is_digit(code) ? (int)(code - '0')
+         : letter < 6       ? (int)letter + 10
+                            : -1;
+}
+
+static inline bool gkg_is_hex(uint32_t code) {
+  return gkg_hex_value(code) >= 0;
+}
+
 static inline bool gkg_is_blank(char c) {
   return c == ' ' || c == '\t';
 }

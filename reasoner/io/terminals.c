@@ -64,10 +64,10 @@ static bool read_hex(const char *at, const char *end, long count,
   *value = 0;
   for (long i = 0; i < count; ++i) {
     const uint32_t code = i < end - at ? (unsigned char)at[i] : 0;
-    if (!gkg_is_digit(code) && (code | 0x20) - 'a' >= 6) {
+    if (!gkg_is_hex(code)) {
       return false;
     }
-    *value = *value << 4 | ((code & 15) + (gkg_is_digit(code) ? 0 : 9));
+    *value = *value << 4 | (uint32_t)gkg_hex_value(code);
   }
   return true;
 }

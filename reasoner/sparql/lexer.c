@@ -27,10 +27,6 @@ static bool is_alphanumeric(uint32_t code) {
   return gkg_is_letter(code) || gkg_is_digit(code);
 }
 
-static bool is_hex(uint32_t code) {
-  return gkg_is_digit(code) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'f');
-}
-
 /// Has size 0 unless \uXXXX or \UXXXXXXXX names a character at `at`.
 static Character code_point_escape(const GkgLexer *lexer, size_t at) {
   const uint32_t letter = byte_at(lexer, at + 1);
@@ -40,12 +36,10 @@ static Character code_point_escape(const GkgLexer *lexer, size_t at) {
   Character escape = {.size = letter == 'u' ? 6 : 10};
   for (size_t i = 2; i < escape.size; ++i) {
     const uint32_t digit = byte_at(lexer, at + i);
-    if (!is_hex(digit)) {
+    if (!gkg_is_hex(digit)) {
       return (Character){0};
     }
-    escape.code =
-        escape.code << 4 |
-        (gkg_is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
+    escape.code = escape.code << 4 | (uint32_t)gkg_hex_value(digit);
   }
   const bool surrogate = escape.code >= 0xd800 && escape.code <= 0xdfff;
   return surrogate || escape.code > 0x10ffff ? (Character){0} : escape;
@@ -88,7 +82,7 @@ static bool take_name_part(GkgLexer *lexer, bool local) {
   if (local && code == '\\' && is_one_of(second, "_~.-!$&'()*+,;=/?#@%")) {
     ++lexer->end;
   } else if (local && code == '%') {
-    if (!is_hex(second) || !is_hex(byte_at(lexer, lexer->end + 2))) {
+    if (!gkg_is_hex(second) || !gkg_is_hex(byte_at(lexer, lexer->end + 2))) {
       return false;
     }
   } else if (!gkg_continues_name(code) && !(local && code == ':')) {

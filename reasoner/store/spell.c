@@ -1,5 +1,6 @@
 #include "store/spell.h"
 
+#include "base/ascii.h"
 #include "base/control.h"
 #include "store/vocabulary.h"
 
@@ -119,18 +120,13 @@ static void add_blank(GkgBuffer *out, const char *label, size_t length) {
   }
 }
 
-static bool is_hex(char byte) {
-  return (byte >= '0' && byte <= '9') ||
-         ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'f');
-}
-
 /// Where the longest ending of `iri` that a local name could spell starts.
 static size_t local_start(const char *iri, size_t length) {
   size_t at = length;
   for (; at; --at) {
     const char byte = iri[at - 1];
-    const bool percent = byte == '%' && length - at >= 2 && is_hex(iri[at]) &&
-                         is_hex(iri[at + 1]);
+    const bool percent = byte == '%' && length - at >= 2 &&
+                         gkg_is_hex(iri[at]) && gkg_is_hex(iri[at + 1]);
     if (!has_class(byte, PLAIN_IN_NAME) && byte != ':' && byte != '-' &&
         !(byte == '.' && at < length) && !percent) {
       break;
