@@ -133,7 +133,9 @@ void *gkg_image_array(GkgImage *image, void *items, size_t count,
 void gkg_image_tuples(GkgImage *image, GkgTuples *set) {
   GKG_IMAGE_VALUE(image, set->count);
   GKG_IMAGE_VALUE(image, set->slot_count);
-  if (set->slot_count) {
+  // The slots give the room for values, and follow them in full.
+  if (set->slot_count &&
+      gkg_image_expect(image, image->out || set->slot_count <= unread(image))) {
     set->values = gkg_image_array(
         image, set->values, (size_t)set->count * set->width,
         (size_t)set->slot_count / 2 * set->width + 1, sizeof *set->values);
