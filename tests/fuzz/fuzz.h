@@ -48,7 +48,7 @@ Fuzz fuzz_report, fuzz_codec, fuzz_backup;
 Fuzz fuzz_options, fuzz_job_file, fuzz_selector, fuzz_wire, fuzz_figures;
 Fuzz fuzz_kernel, fuzz_model;
 Fuzz fuzz_question, fuzz_admission, fuzz_check, fuzz_http;
-Fuzz fuzz_cache, fuzz_channel, fuzz_reply, fuzz_bundle;
+Fuzz fuzz_cache, fuzz_channel, fuzz_sysfs, fuzz_reply, fuzz_bundle;
 
 // What the targets share.
 

@@ -73,6 +73,7 @@ const Target targets[] = {
     {"cache", fuzz_cache, ANY_BYTES, "reasoner/base/image.c"},
     {"channel", fuzz_channel, ANY_BYTES,
      "probes/common/channel.h probes/live/merge.c"},
+    {"sysfs", fuzz_sysfs, ANY_BYTES, "probes/sysfs/*.c probes/common/system.c"},
     {"reply", fuzz_reply, ANY_BYTES,
      "app/client/failure.c app/answers/transcript.c app/answers/news.c "
      "app/answers/bundle.c"},
