@@ -34,6 +34,12 @@ function(gkg_tests folder)
   endforeach()
 endfunction()
 
+# For a test program that includes countdown.h.
+function(gkg_count_allocations program)
+  target_link_options(${program} PRIVATE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray)
+endfunction()
+
 # Each folder of tests says for itself what it builds and runs.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      tests.cmake)

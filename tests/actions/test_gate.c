@@ -303,6 +303,7 @@ static void admission_admits_nothing_for_want_of_memory(void **state) {
         graph, review, strlen(review), 0, &(GkgArrivals){0}, &answer, &error);
     json_set_alloc_funcs(malloc, free);
     failed = allocations_left > turn;
+    assert_true(failed || (status == GKG_OK && turn > 0));
     if (status == GKG_OK &&
         json_is_true(
             json_object_get(json_object_get(answer, "response"), "allowed"))) {

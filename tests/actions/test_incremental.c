@@ -168,6 +168,10 @@ static void every_conclusion_is_proved_down_to_lines(void **state) {
       write_source(&seed, &texts[source]);
     }
     GkgGraph *graph = fresh_graph(texts, (int64_t)trial * 400);
+    uint64_t derived = 0;
+    assert_ok(gkg_graph_count(graph, GKG_FACTS_DERIVED, &derived, &error),
+              error);
+    assert_true(derived > 0);
     assert_ok(gkg_graph_match(graph, (GkgTriple){0}, GKG_FACTS_DERIVED, prove,
                               graph, &error),
               error);

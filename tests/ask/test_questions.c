@@ -272,8 +272,7 @@ static void any_row_of_known_words_gets_a_reply(void **state) {
     GkgBuffer question = {0};
     GkgResponse response;
     for (uint32_t count = 1 + random_below(&seed, 5); count; --count) {
-      gkg_buffer_printf(&question, "%s ",
-                        words[random_below(&seed, GKG_COUNT(words))]);
+      gkg_buffer_printf(&question, "%s ", PICK(&seed, words));
     }
     assert_ok(gkg_ask(*state, question.data, &response, &error), error);
     assert_non_null(response.answer);

@@ -12,11 +12,10 @@ static void random_decimal(uint64_t *seed, char text[TEXT_SIZE]) {
   static const uint32_t lengths[] = {1, 1, 8, 17, 17, 35, 50};
   static const char *const alphabets[] = {"0123456789", "0123456789", "9", "90",
                                           "0005"};
-  const uint32_t length =
-      lengths[random_below(seed, GKG_COUNT(lengths))] + random_below(seed, 4);
+  const uint32_t length = PICK(seed, lengths) + random_below(seed, 4);
   const uint32_t point =
       random_below(seed, 2) ? length : random_below(seed, length);
-  const char *alphabet = alphabets[random_below(seed, GKG_COUNT(alphabets))];
+  const char *alphabet = PICK(seed, alphabets);
   *text++ = random_below(seed, 2) ? '-' : '0';
   for (uint32_t i = 0; i < length; ++i) {
     if (i == point) {

@@ -193,7 +193,7 @@ static void a_distant_digit_decides_a_tie(void **state) {
 /// A number within 2 of a power of two up to 2^64, of either sign.
 static GkgTerm draw_near_edge(Bench *bench, uint64_t *seed, mpz_t value) {
   static const unsigned long powers[] = {0, 1, 31, 32, 62, 63, 63, 64};
-  mpz_ui_pow_ui(value, 2, powers[random_below(seed, GKG_COUNT(powers))]);
+  mpz_ui_pow_ui(value, 2, PICK(seed, powers));
   mpz_add_ui(value, value, random_below(seed, 5));
   mpz_sub_ui(value, value, 2);
   mpz_mul_si(value, value, random_below(seed, 2) ? 1 : -1);

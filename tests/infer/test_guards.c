@@ -171,10 +171,9 @@ static void add_random_link(uint64_t *seed, GkgBuffer *out) {
   static const char *const links[] = {
       "rdfs:subClassOf",     "rdfs:subPropertyOf",     "owl:sameAs",
       "owl:equivalentClass", "owl:equivalentProperty", ":kindOf"};
-  const char *from = ends[random_below(seed, GKG_COUNT(ends))];
-  const char *link = links[random_below(seed, GKG_COUNT(links))];
-  gkg_buffer_printf(out, "%s %s %s . ", from, link,
-                    ends[random_below(seed, GKG_COUNT(ends))]);
+  const char *from = PICK(seed, ends);
+  const char *link = PICK(seed, links);
+  gkg_buffer_printf(out, "%s %s %s . ", from, link, PICK(seed, ends));
 }
 
 static void random_links_conclude_nothing_prohibited(void **state) {

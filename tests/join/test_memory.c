@@ -1,25 +1,6 @@
-// Each allocation of planning and running fails in turn. The linker sends the
-// project's calls of the allocator here.
+// Each allocation of planning and running fails in turn.
+#include "countdown.h"
 #include "world.h"
-
-/// The allocation that takes this to 0 fails.
-static long countdown = 0;
-
-static bool fails(void) {
-  return countdown > 0 && --countdown == 0;
-}
-
-#define WRAP(name, parameters, arguments)                                      \
-  void *real_##name parameters __asm__("__real_" #name);                       \
-  void *wrap_##name parameters __asm__("__wrap_" #name);                       \
-  void *wrap_##name parameters {                                               \
-    return fails() ? NULL : real_##name arguments;                             \
-  }
-
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
-WRAP(reallocarray, (void *old, size_t count, size_t size), (old, count, size))
 
 static GkgStatus count_row(void *context, const GkgTerm *row) {
   (void)row;
@@ -28,7 +9,7 @@ static GkgStatus count_row(void *context, const GkgTerm *row) {
 }
 
 /// Returns whether the allocation numbered `which` was reached.
-static bool fail_one(World *world, long which) {
+static bool fail_one(World *world, unsigned which) {
   world_add(world, ":a :p :b, :c . :b :p :c, :d . :c :p :d, :e . :e :q 1 .");
   world_add_named(world, "g", ":a :r :b . :b :r :c . :c :r :d .");
   GkgQuery *query = world_parse(
@@ -67,7 +48,7 @@ static bool fail_one(World *world, long which) {
 }
 
 static void a_failed_allocation_gives_an_error_or_the_answer(void **state) {
-  long which = 0;
+  unsigned which = 0;
   for (bool reached = true; reached;) {
     assert_int_equal(world_setup(state), 0);
     reached = fail_one(*state, ++which);

@@ -1,3 +1,2 @@
 gkg_tests(join sparql)
-target_link_options(join_memory PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray)
+gkg_count_allocations(join_memory)

@@ -55,6 +55,7 @@ static void counts_are_exact_and_ranges_narrow(void **state) {
   (void)state;
   Row row;
   FILE *table = open_table(SHARED "samples/hf/params.tsv", &row);
+  size_t counted = 0;
   while (read_row(table, &row)) {
     const char *count =
         row.cell[strstr(row.cell[FILE_NAME], "gemma-3") ? PUBLISHED : COMPUTED];
@@ -68,10 +69,12 @@ static void counts_are_exact_and_ranges_narrow(void **state) {
       if (*count) {
         assert_int_equal(model->parameters.value, strtoull(count, NULL, 10));
         assert_true(model->count_is_exact);
+        ++counted;
       }
     }
   }
   fclose(table);
+  assert_true(counted > 0);
 }
 
 static bool has(const Row *row, int column, const char *words) {

@@ -69,15 +69,20 @@ class TermsTest(unittest.TestCase):
         target = GPU.listedCapability | GPU.listedTarget
         covered = {value for row in GRAPH.subjects(RDF.type, GPU.TargetRow)
                    for value in GRAPH.objects(row, target)}
-        for entry in GRAPH.subjects(RDF.type, GPU.CatalogueEntry):
+        entries = list(GRAPH.subjects(RDF.type, GPU.CatalogueEntry))
+        self.assertTrue(names and entries)
+        for entry in entries:
             (value,) = GRAPH.objects(entry, GPU.figures / target)
             self.assertIn(value, covered)
 
     def test_each_symptom_and_fault_says_what_to_do(self):
-        for symptom in GRAPH.subjects(RDF.type, GPU.Symptom):
+        symptoms = list(GRAPH.subjects(RDF.type, GPU.Symptom))
+        faults = list(GRAPH.subjects(GPU.faultHealth))
+        self.assertTrue(symptoms and faults)
+        for symptom in symptoms:
             for part in (GPU.symptomOf, SH.select, SH.message, GPU.advice):
                 self.assertIn((symptom, part, None), GRAPH)
-        for fault in GRAPH.subjects(GPU.faultHealth):
+        for fault in faults:
             self.assertIn((fault, GPU.advice, None), GRAPH)
 
     def test_mappings_claim_no_equivalence(self):

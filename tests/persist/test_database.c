@@ -282,6 +282,7 @@ static void want_of_memory_in_sqlite_is_neither_damage_nor_null(void **state) {
     const GkgStatus status = read_all(text);
     reached = allocations_left < 0;
     allocations_left = -1;
+    assert_true(reached || (status == GKG_OK && allowed > 0));
     if (status != GKG_NO_MEMORY) {
       assert_int_equal(status, GKG_OK);
       assert_string_equal(text, "1u");

@@ -1,31 +1,6 @@
-// Fails each allocation in turn. The linker sends them all through this file.
+// Each allocation of parsing and answering fails in turn.
+#include "countdown.h"
 #include "fixture.h"
-
-void *real_malloc(size_t size) __asm__("__real_malloc");
-void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
-void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
-void *failing_malloc(size_t size) __asm__("__wrap_malloc");
-void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-void *failing_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
-
-/// The allocation that takes this to 0 fails.
-static unsigned countdown;
-
-static bool fails(void) {
-  return countdown && --countdown == 0;
-}
-
-void *failing_malloc(size_t size) {
-  return fails() ? NULL : real_malloc(size);
-}
-
-void *failing_calloc(size_t count, size_t size) {
-  return fails() ? NULL : real_calloc(count, size);
-}
-
-void *failing_realloc(void *memory, size_t size) {
-  return fails() ? NULL : real_realloc(memory, size);
-}
 
 static const char query[] =
     "SELECT ?s (COUNT(DISTINCT ?o) + 1 AS ?n) FROM :g FROM NAMED :g { "
@@ -61,6 +36,7 @@ static void answering_is_right_or_says_it_failed(void **state) {
   for (GkgResults format = 0; format <= GKG_RESULTS_TSV; ++format) {
     char expected[1024];
     snprintf(expected, sizeof expected, "%s", answer(fixture, query, format));
+    unsigned refused = 0;
     for (unsigned at = 1, left = 0; !left; ++at) {
       char written[sizeof expected] = "";
       FILE *stream = fmemopen(written, sizeof written, "w");
@@ -73,7 +49,9 @@ static void answering_is_right_or_says_it_failed(void **state) {
       assert_int_equal(fclose(stream), 0);
       assert_true(status == GKG_OK || (status == GKG_NO_MEMORY && !left));
       assert_string_equal(written, status == GKG_OK ? expected : "");
+      refused += status != GKG_OK;
     }
+    assert_true(refused > 0);
   }
 }
 
