@@ -1,7 +1,6 @@
 """The benchmark runs at a tiny size, and notices a wrong answer."""
 import dataclasses
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,9 +22,7 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["GPUKG_BUILD"])
 GENERATOR = HERE.parents[2] / "shared" / "tools" / "gen_workload.py"
 
-needs_peers = unittest.skipUnless(
-    GENERATOR.is_file() and shutil.which("gringo"),
-    "needs gringo and ../shared/tools/gen_workload.py")
+needs_generator = unittest.skipUnless(GENERATOR.is_file(), f"{GENERATOR} is absent")
 
 
 class BenchmarkTest(unittest.TestCase):
@@ -34,14 +31,14 @@ class BenchmarkTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.bench = harness.Bench(BUILD, Path(folder.name), GENERATOR, None, 1, 0.002)
 
-    @needs_peers
+    @needs_generator
     def test_the_rule_parts_report_every_target(self):
         printed = subprocess.check_output(
             [sys.executable, "-B", HERE / "run.py", "rules", "change", "growth",
              "--build", BUILD, "--runs", "1", "--scale", "0.002"], encoding="utf-8")
         self.assertEqual(printed.count("| yes |") + printed.count("| **no** |"), 9)
 
-    @needs_peers
+    @needs_generator
     def test_other_facts_of_the_same_count_are_noticed(self):
         workload = reasoning.generate(self.bench, "tc")
         rules = workload.folder / "rules.ttl"
@@ -61,7 +58,7 @@ class BenchmarkTest(unittest.TestCase):
         try:
             section = serving.serve(self.bench)
         except harness.Failure as failure:
-            raise failure.__cause__ or failure  # Without Slurm, that is a skip.
+            raise failure.__cause__ or failure  # The cause may be a skip.
         self.assertEqual(len(section.targets), 7)
         self.assertEqual({row[2] for row in section.rows}, {"0"})
 

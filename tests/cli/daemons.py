@@ -2,7 +2,11 @@
 import contextlib
 import socket
 import subprocess
+import sys
 import time
+from pathlib import Path
+
+REAPER = (sys.executable, "-B", Path(__file__).with_name("reaper.py"))
 
 
 def free_ports(count):
@@ -49,3 +53,16 @@ class Daemons(contextlib.ExitStack):
                 return True
             time.sleep(0.1)
         return False
+
+    @classmethod
+    @contextlib.contextmanager
+    def running(cls, *arguments):
+        """Yield daemons whose `start` has succeeded with these arguments."""
+        # Another program may take a port between its choice and its use.
+        for _ in range(3):
+            with cls() as daemons:
+                if daemons.start(*arguments):
+                    yield daemons
+                    return
+                log = (daemons.folder / "log").read_text(errors="replace")
+        raise ChildProcessError(f"{cls.__module__} does not start:\n{log[-2000:]}")

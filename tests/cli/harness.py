@@ -4,8 +4,10 @@ CTest names the program in GPUKG. By hand:
 
     cd tests/cli && GPUKG=../../build/gpukg /usr/bin/python3 -m unittest test_check
 """
+import contextlib
 import json
 import os
+import pty
 import re
 import subprocess
 import tempfile
@@ -15,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 PROGRAM = Path(os.environ.get("GPUKG", ROOT / "build" / "gpukg")).resolve()
+FAKES = PROGRAM.parent / "fakes"
+EXITS = {"feasible": 0, "infeasible": 1, "unknown": 3, "busy": 4, "marginal": 5}
 
 PREFIXES = """\
 @prefix gpu: <https://w3id.org/gpukg/gpu#> .
@@ -53,6 +57,10 @@ class CliTest(unittest.TestCase):
         path.write_bytes(content.encode() if is_text else content)
         return name
 
+    def swap(self, name, content):
+        """Write a file in one step, so that no reader finds half of it."""
+        (self.folder / self.write(f"{name}.new", content)).replace(self.folder / name)
+
     def turtle(self, name, statements):
         """Write a Turtle file whose first line declares PREFIXES."""
         return self.write(name, PREFIXES.replace("\n", " ") + statements)
@@ -69,9 +77,27 @@ class CliTest(unittest.TestCase):
             self.assertEqual(done.returncode, status, shown)
         return done
 
+    def on_terminal(self, *arguments, **variables):
+        """Return all that gpukg writes to a terminal."""
+        screen, terminal = pty.openpty()
+        with subprocess.Popen([PROGRAM, *arguments], cwd=self.folder, stdout=terminal,
+                              stderr=terminal, stdin=subprocess.DEVNULL,
+                              env={"TERM": "xterm", "HOME": self.folder,
+                                   "PATH": os.defpath, **variables}):
+            os.close(terminal)
+            shown = b""
+            # Linux ends a terminal's output with EIO.
+            with open(screen, "rb", 0) as reading, contextlib.suppress(OSError):
+                while chunk := reading.read(1 << 16):
+                    shown += chunk
+        self.assertNotIn(b"Sanitizer", shown)
+        return shown.decode()
+
     def commands(self):
         listing = self.gpukg("--help").stdout.split("Commands:")[1]
-        return re.findall(r"^  (\w+)", listing.split("\n\n")[0], re.M)
+        names = re.findall(r"^  (\w+)", listing.split("\n\n")[0], re.M)
+        self.assertIn("check", names)
+        return names
 
     def json(self, *arguments, **options):
         """Run gpukg with --json, and return what it prints."""

@@ -2,7 +2,6 @@
 
 There is no scheduler and no kubelet: a test creates the Node objects.
 """
-import contextlib
 import json
 import os
 import shutil
@@ -10,13 +9,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from certificates import make_certificate
 from daemons import Daemons, free_ports
 from harness import ROOT
 
 # scripts/test.sh installs the programs in the second of these.
 PATH = os.pathsep.join([os.environ.get("PATH", ""),
                         str(ROOT / "build-kubernetes" / "bin")])
-PROGRAMS = ["kube-apiserver", "etcd", "kubectl", "openssl"]
+PROGRAMS = ["kube-apiserver", "etcd", "kubectl"]
 ADMIN_TOKEN = "administrator"
 
 
@@ -30,9 +30,7 @@ class Cluster(Daemons):
 
     def configure(self, port, webhook_token):
         folder = self.folder
-        self.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
-                 "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1",
-                 "-keyout", "tls.key", "-out", "tls.crt", check=True)
+        make_certificate(folder, "tls", "rsa:2048")
         (folder / "tokens.csv").write_text(
             f"{ADMIN_TOKEN},admin,1,system:masters\n")
         (folder / "kubeconfig").write_text(kubeconfig(
@@ -81,19 +79,11 @@ class Cluster(Daemons):
             and self.kubectl("get", "--raw", "/readyz").returncode == 0)
 
 
-@contextlib.contextmanager
 def running_cluster(webhook_token):
-    """Yield a cluster that shows webhooks this token, or skip the test."""
+    """Return a context with a cluster that shows webhooks this token, or skip."""
     for program in PROGRAMS:
         if not shutil.which(program, path=PATH):
             raise unittest.SkipTest(
                 f"{program} is not installed; scripts/test.sh installs it "
                 "where micromamba exists")
-    # Another program may take a port between its choice and its use.
-    for _ in range(3):
-        with Cluster() as cluster:
-            if cluster.start(webhook_token):
-                yield cluster
-                return
-            log = (cluster.folder / "log").read_text(errors="replace")
-    raise AssertionError(f"Kubernetes does not start here:\n{log[-2000:]}")
+    return Cluster.running(webhook_token)

@@ -1,10 +1,11 @@
 """Made-up machines for gpukg to probe: see tests/probes/fakes/README.md."""
+import glob
 import shutil
 from pathlib import Path
 
-from harness import PROGRAM, CliTest
+from harness import FAKES, PROGRAM, CliTest
 
-FAKES = PROGRAM.parent / "fakes"
+CUDA = "platform=NVIDIA CUDA,vendor_id=0x10de"
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 
 
@@ -35,7 +36,14 @@ class MachineTest(CliTest):
             self.write(f"vendors/{number}.icd", f"{copy}\n")
             env[f"ICD{number}"] = script
         if pocl:
-            if not POCL.exists():
-                self.skipTest(f"{POCL} is absent")
             shutil.copy(POCL, vendors)
         return env
+
+    def oclgrind(self, **settings):
+        """Return an environment whose only driver is Oclgrind."""
+        found = [path for folder in ("/usr/lib/*", "/usr/lib")
+                 for path in glob.glob(f"{folder}/oclgrind/liboclgrind-rt-icd.so")]
+        self.assertTrue(found, "Oclgrind is absent; scripts/test.sh installs it")
+        env = self.machine()
+        self.write("vendors/oclgrind.icd", f"{found[0]}\n")
+        return {**env, "OCLGRIND_LOG": str(self.folder / "oclgrind.log"), **settings}

@@ -1,18 +1,9 @@
 """What the tests of `run` share."""
-from pathlib import Path
-
 from leases import STORE, LeaseTest
 from served import wait_until
 
 MEMORY = ("--memory", "1GiB")
 UNTIL_DONE = "until [ -e done ]; do sleep 0.05; done"
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().split(") ")[1][0] != "Z"
-    except OSError:
-        return False
 
 
 class RunTest(LeaseTest):
@@ -24,8 +15,7 @@ class RunTest(LeaseTest):
         self.env = self.machine(nvml=f"@{self.folder / 'nvml'}", **more)
 
     def change(self, script):
-        self.write("nvml.new", script)
-        (self.folder / "nvml.new").replace(self.folder / "nvml")
+        self.swap("nvml", script)
 
     def words(self, script, options):
         return ("run", *STORE, *options, "--", "sh", "-c", script)
@@ -34,9 +24,7 @@ class RunTest(LeaseTest):
         return self.gpukg(*self.words(script, options), env=self.env, **more)
 
     def start_script(self, script, *options):
-        process = self.start(*self.words(script, options), env=self.env)
-        self.addCleanup(process.kill)
-        return process
+        return self.start(*self.words(script, options), env=self.env)
 
     def lines(self, name, count=1):
         """Wait until a command has written that many lines to a file."""

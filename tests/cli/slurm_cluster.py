@@ -1,18 +1,15 @@
 """A real Slurm cluster of four nodes, on loopback and in a folder of its own."""
-import contextlib
 import getpass
 import os
-import shutil
 import socket
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from daemons import Daemons, free_ports
+from daemons import REAPER, Daemons, free_ports
 
 PATH = os.environ.get("PATH", "") + ":/usr/sbin"
-PROGRAMS = "mungekey munged slurmctld slurmd sbatch scontrol sinfo".split()
 
 # Each node's features, and its GPUs by type.
 NODES = {"n1": ("ampere,vram80", {"a100": 4}), "n2": ("volta", {"v100": 2}),
@@ -70,31 +67,20 @@ class Cluster(Daemons):
             return False
         self.spawn("slurmctld", "-D", "-c")
         for node in NODES:
-            self.spawn("slurmd", "-D", "-N", node)
+            self.spawn(*REAPER, "slurmd", "-D", "-N", node)
         return self.wait_for(lambda: self.run("sinfo", "-hN", "-o", "%t")
                              .stdout.split() == ["idle"] * len(NODES))
 
 
-@contextlib.contextmanager
 def running_cluster(prepare=lambda folder: ()):
-    """Yield a cluster, or skip the test with the cause.
+    """Return a context that has a cluster.
 
     `prepare` may fill the folder of slurm.conf, and returns more lines for it.
     """
-    for program in PROGRAMS:
-        if not shutil.which(program, path=PATH):
-            raise unittest.SkipTest(f"{program} is not installed")
     # Slurm's daemons listen on the address of the short host name.
     host = socket.gethostname().split(".")[0]
     known = subprocess.run(["getent", "-s", "files", "ahostsv4", host],
                            capture_output=True, text=True).stdout.split()
     if known[:1] != ["127.0.0.1"]:
         raise unittest.SkipTest(f"/etc/hosts does not give {host} 127.0.0.1")
-    # Another program may take a port between its choice and its use.
-    for _ in range(3):
-        with Cluster() as cluster:
-            if cluster.start(host, prepare):
-                yield cluster
-                return
-            log = (cluster.folder / "log").read_text(errors="replace")
-    raise unittest.SkipTest(f"Slurm does not start here:\n{log[-2000:]}")
+    return Cluster.running(host, prepare)

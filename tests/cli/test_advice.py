@@ -1,13 +1,10 @@
 """Links in a placement, the funnel, suggestions for a model, and --max."""
 import json
 import re
-import unittest
 
-from harness import CliTest
+from harness import EXITS, CliTest
 
 GIB = 1 << 30
-EXITS = {"feasible": 0, "infeasible": 1, "unknown": 3, "busy": 4,
-         "marginal": 5}
 
 
 def llama(width, layers, heads, inner):
@@ -196,7 +193,3 @@ class BuildOptionTest(AdviceTest):
                 ("--archs", "gfx90a:xnack+", "without its features"),
                 ("--library", "cudnn>=9", "NAME=VERSION")]:
             self.refused("check", flag, value, saying=saying)
-
-
-if __name__ == "__main__":
-    unittest.main()

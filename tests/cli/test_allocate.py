@@ -6,7 +6,7 @@ import time
 
 from harness import PROGRAM
 from leases import GIB, STORE, LeaseTest, card, lease_iri, workload_iri
-from served import Server
+from served import ServedTest
 from stores import report, uuid
 
 D0, D1, D2 = (f"urn:example:d{number}" for number in range(3))
@@ -114,7 +114,7 @@ class LifeTest(LeaseTest):
                          ["released"])
 
 
-class LapseTest(LeaseTest):
+class LapseTest(ServedTest, LeaseTest):
     def test_a_killed_holder_frees_its_device_without_any_write(self):
         self.fleet(card("d0"))
         holder = self.keep(subprocess.Popen(["sleep", "600"]))
@@ -138,8 +138,7 @@ class LapseTest(LeaseTest):
 
     def test_a_server_sees_leases_come_and_lapse(self):
         self.fleet(card("d0"))
-        server = Server(self.folder, *STORE)
-        self.addCleanup(server.stop)
+        server = self.serve(*STORE)
         holder = self.keep(subprocess.Popen(["sleep", "600"]))
         self.allocate("--pid", holder.pid)
         self.assertEqual(server.post("/api/check", {}).json()["verdict"], "busy")

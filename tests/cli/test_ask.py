@@ -1,14 +1,12 @@
 """`gpukg ask`, and its route. tests/ask has the table of questions."""
-import unittest
-
-from harness import ROOT, CliTest
-from served import Server
+from harness import ROOT
+from served import ServedTest
 
 FLEET = ("--data", ROOT / "examples" / "fleet.ttl")
 QUESTION = "Which bf16 GPUs have 40 GB free?"
 
 
-class AskTest(CliTest):
+class AskTest(ServedTest):
     def test_text_has_the_answer_reading_evidence_and_confidence(self):
         text = self.gpukg("ask", QUESTION, *FLEET).stdout
         self.assertTrue(text.startswith("3 of 6 GPUs: ash #0, ash #1, birch #0."))
@@ -47,15 +45,10 @@ class AskTest(CliTest):
         self.assertEqual(reply["devices"][1], "urn:example:spare")
 
     def test_a_server_gives_the_same_answers(self):
-        server = Server(self.folder, *FLEET)
-        self.addCleanup(server.stop)
+        server = self.serve(*FLEET)
         for question in (QUESTION, "Will 40 GB fit on a V100?"):
             self.assertEqual(server.get("/api/ask", q=question).json(),
                              self.json("ask", question, *FLEET))
         self.assertEqual(
             self.gpukg("ask", "Why?", "--server", server.url, status=3).stdout,
             self.gpukg("ask", "Why?", *FLEET, status=3).stdout)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -3,14 +3,12 @@ import itertools
 import random
 import re
 import shlex
-import unittest
 
-from harness import ROOT, CliTest
+from harness import EXITS, ROOT, CliTest
 
 GIB = 1 << 30
 EXAMPLES = ROOT / "examples"
 FLEET = ("--data", EXAMPLES / "fleet.ttl")
-EXITS = {"feasible": 0, "infeasible": 1, "unknown": 3, "busy": 4}
 
 
 def gpu(name, host="h", total=80 * GIB, free=None, model="NVIDIA X", more=""):
@@ -308,7 +306,3 @@ class SuggestionTest(CheckTest):
         report = self.check("infeasible", "--needs", "bf16", *fleet)
         self.assertEqual(codes(device(report, "d")), ["capability"])
         self.assertIn("fp16 in place of bf16", report["suggestions"][0])
-
-
-if __name__ == "__main__":
-    unittest.main()

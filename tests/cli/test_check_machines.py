@@ -1,6 +1,4 @@
 """`gpukg check` on PoCL, and on the shared reports of real machines."""
-import unittest
-
 import machine
 import test_check
 from harness import SHARED, needs_shared
@@ -80,7 +78,3 @@ class SampleTest(test_check.CheckTest):
                          [{"failed"}, set()])
         report = self.on("MOCK-gb200-lost", "infeasible", "--memory 1G")
         self.assertEqual(codes(report["devices"][1]), ["failed"])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,11 +1,13 @@
 """Which server a command asks, and what it says when that goes wrong."""
 import json
+import os
 import socket
 import socketserver
 import subprocess
 import threading
 
-from harness import ROOT
+from certificates import make_certificate
+from harness import FAKES, ROOT
 from machine import MachineTest
 from served import TOKEN, ServedTest
 from stores import report
@@ -21,6 +23,14 @@ def reply(status, kind, body, more="", length=None):
 
 def transcript(output, notes="", status=0):
     return output + "\0" + json.dumps({"exit": status, "notes": notes, "afterword": ""})
+
+
+def other_curl(**settings):
+    """An environment in which libcurl is as other_curl.c makes it."""
+    sanitizer = os.environ.get("ASAN_OPTIONS", "")
+    return {"LD_PRELOAD": str(FAKES / "other_curl.so"),
+            "ASAN_OPTIONS": f"{sanitizer}:verify_asan_link_order=0",
+            **{f"OTHER_CURL_{name}": value for name, value in settings.items()}}
 
 
 class Scripted(socketserver.StreamRequestHandler):
@@ -201,25 +211,45 @@ class ClientTest(ServedTest, MachineTest):
         self.refused(*command, self.write("gpu2.xml", report(2, cards=range(99))),
                      env=env, saying="answered 413")
 
-    def certificate(self, name):
-        subprocess.run([
-            "openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
-            f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-            f"{name}.key", "-out", f"{name}.pem"
-        ], cwd=self.folder, check=True, capture_output=True)
-        return f"{name}.pem"
+    def serve_tls(self):
+        """Return a server's URL, and its certificate."""
+        own = make_certificate(self.folder, "own")
+        server = self.serve("--data", FLEET, "--tls-cert", own, "--tls-key", "own.key")
+        return server.url, own
 
     def test_certificates(self):
-        own = self.certificate("own")
-        url = self.serve("--data", FLEET, "--tls-cert", own, "--tls-key", "own.key").url
+        url, own = self.serve_tls()
         command = ("devices", "--server", url)
         self.assertIn("cedar", self.gpukg(*command, "--ca-file", own).stdout)
         self.gpukg(*command, env={"GPUKG_CA_FILE": own})
         self.refused(*command, saying="is not trusted")
-        self.refused(*command, "--ca-file", self.certificate("other"),
+        self.refused(*command, "--ca-file", make_certificate(self.folder, "other"),
                      saying="is not trusted")
         self.refused(*command, "--ca-file", "absent", saying="cannot read certificates")
         self.refused("devices", "--server", url.replace("127.0.0.1", "localhost"),
                      "--ca-file", own, saying="is not trusted")
         self.refused("devices", "--server", url.replace("https", "http"),
                      saying="https://")
+
+    def test_a_ca_file_replaces_the_systems_folder_of_certificates(self):
+        url, own = self.serve_tls()
+        self.write(f"trusted/{own}", (self.folder / own).read_text())
+        subprocess.run(["openssl", "rehash", self.folder / "trusted"], check=True)
+        env = other_curl(FOLDER="trusted")
+        self.assertIn("cedar", self.gpukg("devices", "--server", url, env=env).stdout)
+        self.refused("devices", "--server", url, "--ca-file",
+                     make_certificate(self.folder, "other"), env=env,
+                     saying="is not trusted")
+
+    def test_a_ca_file_works_where_libcurl_refuses_such_folders(self):
+        url, own = self.serve_tls()
+        done = self.gpukg("devices", "--server", url, "--ca-file", own,
+                          env=other_curl(NO_FOLDER="1"))
+        self.assertIn("cedar", done.stdout)
+        self.assertNotIn("LD_PRELOAD", done.stderr)
+
+    def test_libcurls_lack_of_memory_is_not_blamed_on_the_server(self):
+        server = self.mock(b"")
+        done = self.refused("devices", "--server", server.url,
+                            env=other_curl(NO_MEMORY="1"), saying="out of memory")
+        self.assertNotIn(server.url, done.stderr)

@@ -1,6 +1,4 @@
 """`gpukg devices`."""
-import unittest
-
 from harness import ROOT, CliTest
 
 FLEET = """
@@ -53,7 +51,3 @@ class DevicesTest(CliTest):
         self.assertEqual(self.json("devices", "--data", data), {"devices": []})
         self.assertIn("nvidia-smi -q -x",
                       self.gpukg("devices", "--data", data).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -287,7 +287,9 @@ class DoctorTest(CliTest):
             "a100-sxm4-mig": (0, ["failed"]),
             "gtx-1070-ti-trimmed": (0, ["identity", "versions", "provenance"]),
         }
-        for path in SHARED.glob("samples/nvidia-smi-xml/*.xml"):
+        paths = sorted(SHARED.glob("samples/nvidia-smi-xml/*.xml"))
+        self.assertLess(set(expected), {path.stem for path in paths})
+        for path in paths:
             with self.subTest(path.name):
                 status, checks = expected.get(path.stem, (0, []))
                 report = self.json("doctor", "--data", path, status=status)

@@ -3,11 +3,10 @@ import os
 import shutil
 import signal
 import subprocess
-import unittest
-from pathlib import Path
 
-from harness import PROGRAM, ROOT
+from harness import PROGRAM, ROOT, environment
 from machine import MachineTest
+from processes import children, is_running
 from served import wait_until
 from stores import AT_MARCH, STORE, StoreTest, report
 
@@ -27,18 +26,6 @@ PRINTERS = [
     ("backup", *STORE)]
 
 
-def children(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for task in tasks for child in task.read_text().split()]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ", 1)[1][0] != "Z"
-    except OSError:
-        return False
-
-
 class EndingsTest(StoreTest, MachineTest):
     def setUp(self):
         super().setUp()
@@ -47,7 +34,7 @@ class EndingsTest(StoreTest, MachineTest):
     def start(self, *arguments, stdout=subprocess.PIPE, env=None, **options):
         process = subprocess.Popen(
             [PROGRAM, *arguments], cwd=self.folder, stdout=stdout, text=True,
-            stderr=subprocess.PIPE, env={**os.environ, **(env or {})},
+            stderr=subprocess.PIPE, env=environment(self.folder, env),
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
         self.addCleanup(process.kill)
         return process
@@ -78,8 +65,11 @@ class EndingsTest(StoreTest, MachineTest):
         self.assertEqual(*backups)
         for arguments in PRINTERS:
             with self.subTest(arguments[0]):
-                self.assertEqual(self.gpukg(*arguments, status=None, env=abroad).stdout,
-                                 self.gpukg(*arguments, status=None).stdout)
+                here, there = (self.gpukg(*arguments, status=None, env=env)
+                               for env in (None, abroad))
+                self.assertTrue(here.stdout, here.stderr)
+                self.assertEqual((there.returncode, there.stdout),
+                                 (here.returncode, here.stdout))
 
     def test_a_read_only_home_allows_a_check_and_refuses_an_import(self):
         program = shutil.copy(PROGRAM, self.folder)
@@ -118,7 +108,3 @@ class EndingsTest(StoreTest, MachineTest):
         process.communicate()
         self.assertEqual(process.returncode, -signal.SIGINT)
         wait_until(lambda: not any(map(is_running, started)))
-
-
-if __name__ == "__main__":
-    unittest.main()

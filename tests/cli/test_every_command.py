@@ -1,10 +1,7 @@
 """What holds for each command: suggestions for mistyped flags, and colour."""
-import os
-import pty
 import re
-import subprocess
 
-from harness import PROGRAM, ROOT, CliTest
+from harness import ROOT, CliTest
 
 FLEET = ROOT / "examples" / "fleet.ttl"
 # In this order, each works on the store that those before it leave.
@@ -24,24 +21,6 @@ COLOURED = ["check", "devices", "doctor", "explain", "allocate", "run"]
 
 
 class EveryCommandTest(CliTest):
-    def on_terminal(self, *arguments, **variables):
-        """Return all that a run writes to a terminal."""
-        screen, terminal = pty.openpty()
-        with subprocess.Popen([PROGRAM, *arguments], cwd=self.folder, stdout=terminal,
-                              stderr=terminal, stdin=subprocess.DEVNULL,
-                              env={"TERM": "xterm", "HOME": self.folder,
-                                   "PATH": os.defpath, **variables}):
-            os.close(terminal)
-            shown = b""
-            with open(screen, "rb", buffering=0) as reading:
-                try:
-                    while chunk := reading.read(1 << 16):
-                        shown += chunk
-                except OSError:  # Linux ends a terminal's output with EIO.
-                    pass
-        self.assertNotIn(b"Sanitizer", shown)
-        return shown.decode()
-
     def test_every_command_has_a_use_here(self):
         self.assertCountEqual(self.commands(), USES)
 

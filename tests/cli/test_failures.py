@@ -3,8 +3,6 @@
 tests/models/test_readers.c has the GGUF model that fits a laptop, and
 test_scripts.py the GPUs that Slurm does not offer to a job.
 """
-import unittest
-
 import test_advice
 from harness import SHARED, needs_shared
 from test_advice import GIB, cards
@@ -157,6 +155,3 @@ CLINFO = "".join(f"{key:<50}{value}\n" for key, value in [
     ("  Device Type", "GPU"),
     ("  Global memory size", "6442450944 (6GiB)"),
     ("  Device Extensions", "cl_khr_fp16 cl_khr_icd")])
-
-if __name__ == "__main__":
-    unittest.main()

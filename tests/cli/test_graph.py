@@ -104,6 +104,7 @@ class ExportTest(FleetTest):
     def triples(self, *arguments):
         done = self.gpukg("export", "--format", "ntriples", *arguments)
         self.assertNotIn("blocked", done.stderr)
+        self.assertTrue(done.stdout, arguments)
         return set(done.stdout.splitlines())
 
     def test_rapper_reads_the_same_graph_in_every_syntax(self):

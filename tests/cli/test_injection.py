@@ -7,7 +7,6 @@ import pty
 import re
 import shutil
 import subprocess
-import unittest
 
 import generated as make
 from harness import PROGRAM, ROOT
@@ -112,7 +111,6 @@ class InjectionTest(ServedTest):
                       HOSTILE)
         self.run_tame("watch", "--count", "1", *self.store, shows=False)
 
-    @unittest.skipUnless(POCL.exists(), f"{POCL} is absent")
     def test_kernels(self):
         """A compiler repeats the names of files, and lines of the source."""
         shutil.copy(POCL, self.folder)
@@ -181,6 +179,7 @@ class InjectionTest(ServedTest):
 
     def test_dot(self):
         text = self.run_tame("export", "--no-ontology", "--format", "dot", *self.store)
+        self.assertIn(" -> ", text)
         for line in text.splitlines()[2:-1]:
             self.assertRegex(
                 line, r'^  n\d+( -> n\d+)? \[(shape=box, )?label="([^"\\]|\\.)*"\];$')
@@ -204,7 +203,6 @@ class InjectionTest(ServedTest):
             self.assertEqual(shell(f"printf %s {advice} | od -An -tx1").split(),
                              arguments[-1].encode().hex(" ").split())
 
-    @unittest.skipUnless(shutil.which("lua"), "needs lua")
     def test_the_slurm_hooks(self):
         program = """
             local folder, text = os.getenv("FOLDER"), os.getenv("TEXT")
@@ -264,7 +262,3 @@ class InjectionTest(ServedTest):
         self.run_tame("devices", "--server", server.url)
         server.stop()
         self.tame(server.log(), "the log")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,6 +1,4 @@
 """Describing a job: flags, and files in YAML, JSON and Turtle."""
-import unittest
-
 import test_check
 from harness import PREFIXES
 from test_check import FLEET, GIB
@@ -151,7 +149,3 @@ class JobTest(test_check.CheckTest):
     def test_what_is_no_job_file_is_named(self):
         self.bad("pod.yaml", "kind: Pod\napiVersion: v1\n", "has no Pod")
         self.bad("h.xml", "<nvidia_smi_log></nvidia_smi_log>", "--data")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,9 +1,6 @@
 """`--kernel`: builds on real compilers, launch maps, and the two examples."""
-import unittest
-
 from harness import PROGRAM, ROOT
-from machine import MachineTest
-from test_measuring import CUDA, OCLGRIND
+from machine import CUDA, MachineTest
 
 EXAMPLES = ROOT / "examples" / "kernels"
 FILL = "__kernel void fill(__global int *out) { out[get_global_id(0)] = 1; }\n"
@@ -95,10 +92,7 @@ class CompilerTest(KernelTest):
                         "kernel-build", "does not build")
 
     def test_local_memory_counts_the_kernels_own(self):
-        if not OCLGRIND:
-            self.skipTest("Oclgrind is absent")
-        self.env = {**self.machine(), "OCLGRIND_LOCAL_MEM_SIZE": "1024"}
-        self.write("vendors/oclgrind.icd", OCLGRIND[0] + "\n")
+        self.env = self.oclgrind(OCLGRIND_LOCAL_MEM_SIZE="1024")
         self.write("k.cl", TILED)
         for words, stated, needed in [(512, (), "2"), (192, ("--local-memory", "512B"),
                                                        "1.25")]:
@@ -269,12 +263,8 @@ class ExampleTest(KernelTest):
         self.assertEqual(len(names), 2)
 
     def test_the_examples_check_their_results(self):
-        if not OCLGRIND:
-            self.skipTest("Oclgrind is absent")
-        self.env = self.machine()
-        self.write("vendors/oclgrind.icd", OCLGRIND[0] + "\n")
+        self.env = self.oclgrind(OCLGRIND_DATA_RACES="1")
         log = self.folder / "oclgrind.log"
-        self.env.update(OCLGRIND_DATA_RACES="1", OCLGRIND_LOG=str(log))
         gpu = ("--memory", "1MiB", "--buffer", "1MiB")
         for name in ("vector_add", "nbody"):
             self.env.pop("OCLGRIND_BUILD_OPTIONS", None)
@@ -284,7 +274,3 @@ class ExampleTest(KernelTest):
             self.env["OCLGRIND_BUILD_OPTIONS"] = "-Dget_global_id=get_group_id"
             self.assertIn("results are wrong",
                           self.run_example(name, 70, options=gpu, status=1).stderr)
-
-
-if __name__ == "__main__":
-    unittest.main()

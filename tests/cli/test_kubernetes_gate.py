@@ -3,11 +3,13 @@ import base64
 import http.server
 import json
 import queue
+import os
 import shutil
-import ssl
+import subprocess
 import threading
 
-from harness import PROGRAM, ROOT
+from certificates import make_certificate, secure
+from harness import PROGRAM, ROOT, CliTest, environment
 from kubernetes_cluster import running_cluster
 from served import TOKEN, ServedTest, wait_until
 
@@ -46,6 +48,28 @@ def workload(kind, name, pods):
     metadata = pods["metadata"] if kind == "Pod" else {}
     return {"apiVersion": version, "kind": kind, "spec": spec,
             "metadata": {**metadata, "name": name}}
+
+
+def serve_tls(test, handler, certificate):
+    """Answer on loopback until the test ends, and return the port."""
+    server = test.enterContext(
+        http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+    secure(server, certificate)
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    test.addCleanup(server.shutdown)
+    return server.server_port
+
+
+def store_nodes(test, port, store="fleet.db"):
+    """Run the shipped script, with the token and ca.crt of the test's folder."""
+    done = subprocess.run(
+        [MANIFESTS / "image/gpukg-nodes.sh"], cwd=test.folder, capture_output=True,
+        text=True, timeout=300, env=environment(test.folder, {
+            "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}", "HOME": test.folder,
+            "GPUKG_STORE": store, "GPUKG_SERVICE_ACCOUNT": test.folder,
+            "KUBERNETES_SERVICE_HOST": "127.0.0.1",
+            "KUBERNETES_SERVICE_PORT": str(port)}))
+    test.assertEqual(done.returncode, 0, done.stderr)
 
 
 class KubernetesGateTest(ServedTest):
@@ -88,14 +112,7 @@ class KubernetesGateTest(ServedTest):
         self.write("token", self.kubectl("create", "token", "gpukg", "-n",
                                          "gpukg").stdout)
         shutil.copy(self.certificate, self.folder / "ca.crt")
-        done = self.cluster.run(
-            "env", f"PATH={PROGRAM.parent}:{self.cluster.env['PATH']}",
-            f"GPUKG_STORE={self.folder}/fleet.db",
-            f"GPUKG_SERVICE_ACCOUNT={self.folder}",
-            "KUBERNETES_SERVICE_HOST=127.0.0.1",
-            f"KUBERNETES_SERVICE_PORT={self.cluster.port}",
-            MANIFESTS / "image/gpukg-nodes.sh")
-        self.assertEqual(done.returncode, 0, done.stderr)
+        store_nodes(self, self.cluster.port)
 
     def try_oversized(self, status=None):
         return self.apply(workload("Pod", "trial", template(memory="60G")),
@@ -188,14 +205,54 @@ class KubernetesGateTest(ServedTest):
                 tokens.put(self.headers["Authorization"])
                 finished.wait()
 
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.certificate, self.key)
-        server = self.enterContext(
-            http.server.ThreadingHTTPServer(("127.0.0.1", 0), Silent))
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever).start()
-        self.addCleanup(server.shutdown)
+        port = serve_tls(self, Silent, self.certificate)
         self.addCleanup(finished.set)
-        self.point_webhook_at(server.server_port, seconds=1)
+        self.point_webhook_at(port, seconds=1)
         wait_until(lambda: self.try_oversized(0) and not tokens.empty())
         self.assertEqual(tokens.get(), f"Bearer {TOKEN}")
+
+
+def slices(version):
+    """A list of one card, which is named after the version."""
+    card = {"attributes": {"type": {"string": "gpu"},
+                           "productName": {"string": f"Card {version}"}}}
+    device = {"name": "gpu-0", **({"basic": card} if version == "v1beta1" else card)}
+    return {"apiVersion": f"resource.k8s.io/{version}", "kind": "ResourceSliceList",
+            "items": [{"metadata": {"name": "s"}, "spec": {
+                "driver": "gpu.nvidia.com", "nodeName": "dra", "devices": [device]}}]}
+
+
+class OlderClustersTest(CliTest):
+    """Their API servers are not installed, so a stand-in gives their lists."""
+
+    def api_server(self, versions):
+        nodes = [node("small", "NVIDIA-L4", 23034),
+                 {"metadata": {"name": "dra"}, "status": {"capacity": {"cpu": "16"}}}]
+        lists = {f"/apis/resource.k8s.io/{version}/resourceslices": slices(version)
+                 for version in versions}
+        lists["/api/v1/nodes"] = {"apiVersion": "v1", "kind": "NodeList",
+                                  "items": nodes}
+
+        class Lists(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                body = json.dumps(lists.get(self.path, {"kind": "Status"})).encode()
+                self.send_response_only(200 if self.path in lists else 404)
+                self.send_header("Content-Length", len(body))
+                self.end_headers()
+                self.wfile.write(body)
+
+        return serve_tls(self, Lists, self.folder / "ca.crt")
+
+    def test_slices_come_from_the_newest_version_that_is_served(self):
+        make_certificate(self.folder, "ca")
+        self.write("token", TOKEN)
+        for versions in (["v1", "v1beta2", "v1beta1"], ["v1beta2", "v1beta1"],
+                         ["v1beta1"], []):
+            with self.subTest(versions):
+                store = f"{len(versions)}.db"
+                store_nodes(self, self.api_server(versions), store)
+                devices = self.json("devices", "--store", store)["devices"]
+                self.assertCountEqual(
+                    [(device["host"], device["name"]) for device in devices],
+                    [("small", "NVIDIA-L4")] * 2
+                    + [("dra", f"Card {version}") for version in versions[:1]])

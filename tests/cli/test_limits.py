@@ -478,7 +478,3 @@ class Queries(LimitTest):
     def test_an_answer_without_end(self):
         self.refuses("query", "SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }", "--data",
                      "fleet", place="gpukg", saying="memory limit of 256 MiB")
-
-
-if __name__ == "__main__":
-    unittest.main()

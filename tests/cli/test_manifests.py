@@ -242,9 +242,9 @@ class Manifests(JobFileTest):
         self.refused("check", self.manifest(deployment(
             pod(), 1, {"gpukg/memroy": "1GiB"})), saying=["job.yaml:", "memory"])
 
-    def claim(self, *expressions, tolerations=()):
+    def claim(self, *expressions, **more):
         requests = [{"exactly": {
-            "tolerations": list(tolerations),
+            **more,
             "deviceClassName": "gpu.nvidia.com",
             "selectors": [{"cel": {"expression": text.replace(
                 "A.", "device.attributes['gpu.nvidia.com'].").replace(
@@ -277,6 +277,36 @@ class Manifests(JobFileTest):
         self.expect(self.claim("A.index == 2", "A.index > 1"), "infeasible")
         self.expect(self.manifest(deployment(pod(0, resourceClaims=[
             {"resourceClaimName": "elsewhere"}]))), "unknown")
+
+    def test_a_claims_allocation_mode(self):
+        self.data = ("--data", self.write("slice.json", json.dumps(
+            resource_slice([("NVIDIA A100", "40Gi")]))))
+        for mode in ("ExactCount", "", "All"):
+            with self.subTest(mode):
+                report = self.expect(self.claim("A.index == 0", allocationMode=mode),
+                                     "feasible")
+                self.assertEqual("matching devices are free" in str(report),
+                                 mode == "All")
+        report = self.expect(self.claim("A.index == 0", allocationMode="Any"),
+                             "infeasible")
+        self.assertRegex(report["reasons"][0]["text"], "Kubernetes rejects the pod: "
+                         'allocationMode is ExactCount or All, not "Any"')
+
+    def test_without_nodes_a_mig_resource_finds_the_slices_of_its_profile(self):
+        self.data = ("--data", self.turtle("cards.ttl", FOUR_CARDS + "".join(
+            f"""ex:{profile} a gpu:MIGDevice ; gpu:host <urn:gpukg:host:h1> ;
+            gpu:partitionOf ex:c0 ; gpu:migProfile "{profile}" ."""
+            for profile in ("1g.10gb", "3g.40gb"))))
+        for name, profile in (("1g.10gb", "1g.10gb"), ("3g.40gb", "3g.40gb"),
+                              ("1g.10gb.shared", "1g.10gb"), ("1g.20gb", None),
+                              ("2g.10gb", None), ("small", None)):
+            with self.subTest(name):
+                report = self.expect(
+                    self.manifest(deployment(
+                        asking(limits={f"nvidia.com/mig-{name}": 1}))),
+                    "feasible" if profile else "infeasible")
+                self.assertEqual(report["placement"],
+                                 [f"urn:example:{profile}"] if profile else [])
 
     def test_a_capacity_in_each_of_its_forms(self):
         forms = {"2T": "2e12", "3P": "3e15", "4E": "4e18", "2Pi": "2048Ti",
@@ -332,7 +362,9 @@ spec:
                 "deployment-vllm-gemma2-27b": 4, "dra-mig-claims": 16,
                 "job-jax": 0, "job-quantize": 1, "kueue-job-dra-capacity": 1,
                 "leaderworkerset-vllm-405b": 16}
-        for path in sorted((SHARED / "samples" / "k8s-job").iterdir()):
+        paths = sorted((SHARED / "samples" / "k8s-job").iterdir())
+        self.assertLessEqual(set(gpus), {path.stem for path in paths})
+        for path in paths:
             if path.stem in gpus:
                 report = self.json("check", path, *self.data, status=None)
                 self.assertEqual(report["workload"]["gpus"], gpus[path.stem])

@@ -1,13 +1,8 @@
 """`probe --bench` on real drivers, and what becomes of its figures."""
-import glob
 import re
-import unittest
 
-from machine import MachineTest
+from machine import CUDA, MachineTest
 
-CUDA = "platform=NVIDIA CUDA,vendor_id=0x10de"
-OCLGRIND = glob.glob("/usr/lib/**/oclgrind/liboclgrind-rt-icd.so") + glob.glob(
-    "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 AMPLE = ("--budget", "1h")
 NODES = """
     SELECT * WHERE {
@@ -30,12 +25,7 @@ class RealDriverTest(MachineTest):
         return done, {row["figure"].split("#measured")[1]: row for row in rows}
 
     def oclgrind(self, **settings):
-        if not OCLGRIND:
-            self.skipTest("Oclgrind is absent")
-        env = self.machine()
-        self.write("vendors/oclgrind.icd", OCLGRIND[0] + "\n")
-        return {**env, "OCLGRIND_GLOBAL_MEM_SIZE": str(4 << 20),
-                "OCLGRIND_LOG": str(self.folder / "oclgrind.log"), **settings}
+        return super().oclgrind(OCLGRIND_GLOBAL_MEM_SIZE=str(4 << 20), **settings)
 
     def test_pocl_gives_every_figure_that_it_can(self):
         done, nodes = self.measure(self.machine(pocl=True), *AMPLE)
@@ -219,7 +209,3 @@ class KeptFigureTest(MachineTest):
         self.add(1, [("A", "Bandwidth", 900), ("B", "Bandwidth", 910)])
         self.gpukg("retire", "n", "--device", "0000:10:00.0", "--store", "s.db")
         self.assertEqual(self.figures(), [(910, None)])
-
-
-if __name__ == "__main__":
-    unittest.main()

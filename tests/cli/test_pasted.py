@@ -24,9 +24,10 @@ def unbroken(text):
 
 class Pasted(CliTest):
     def facts(self, text):
-        return sorted(self.gpukg(
-            "export", "--bare", "--format", "ntriples", "--data",
-            self.write("gpu07.txt", text)).stdout.splitlines())
+        printed = self.gpukg("export", "--bare", "--format", "ntriples", "--data",
+                             self.write("gpu07.txt", text)).stdout
+        self.assertIn("GPUDevice", printed)
+        return sorted(printed.splitlines())
 
     def test_reports_read_like_the_clean_file(self):
         for name in ("nvidia-smi/samples.csv", "schedulers/cluster.txt",

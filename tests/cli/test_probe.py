@@ -1,10 +1,10 @@
 """Live probing, through the commands that use it."""
+import os
 import subprocess
-import unittest
 
-from machine import MachineTest
+from machine import CUDA, MachineTest
 
-CUDA = "platform=NVIDIA CUDA,vendor_id=0x10de"
+GPU = "https://w3id.org/gpukg/gpu#"
 GIB = 1 << 30
 
 
@@ -124,6 +124,52 @@ class ProbeTest(MachineTest):
         done = self.gpukg("explain", f"<{device}> a gpu:ActiveDevice", env=env)
         self.assertIn("nvmlDeviceGetUtilizationRates", done.stdout)
 
+    def described(self, name):
+        # PoCL's sizes follow the host's free memory, unless they are limited.
+        rows = self.select(
+            "--host", "n1", "--data", name, """SELECT ?s ?p ?o {
+                VALUES ?class { gpu:CPUDevice gpu:GPUDevice gpu:GPURuntime }
+                ?s a ?class ; ?p ?o
+                FILTER (?p IN (rdf:type, gpu:model, gpu:vendor, gpu:runtime,
+                    gpu:driverVersion, gpu:computeUnits, gpu:memoryCapacity,
+                    gpu:largestAllocation, gpu:localMemorySize, gpu:supports,
+                    gpu:constantMemorySize, gpu:maxWorkGroupSize, gpu:lacks,
+                    gpu:openclExtension, gpu:runtimeVersion, gpu:platformName))
+            }""")
+        return {(row["s"], row["p"], row["o"]) for row in rows}
 
-if __name__ == "__main__":
-    unittest.main()
+    def test_clinfo_agrees_with_the_probe(self):
+        env = {**self.machine(pocl=True), "POCL_MEMORY_LIMIT": "1",
+               "POCL_DEVICES": "pthread pthread"}
+        probed = self.gpukg("probe", "--host", "n1", "--no-launch", env=env)
+        expected = self.described(self.write("probe.ttl", probed.stdout))
+        kinds = [value for _, _, value in expected]
+        self.assertEqual(kinds.count(GPU + "CPUDevice"), 2)
+        self.assertNotIn(GPU + "GPUDevice", kinds)
+        for form in ("--human", "--raw", "--json"):
+            with self.subTest(form):
+                text = subprocess.run(
+                    ["clinfo", form], env={**os.environ, **env}, check=True,
+                    capture_output=True).stdout
+                self.assertEqual(self.described(self.write("n1.txt", text)),
+                                 expected)
+
+    def test_probe_finds_libraries(self):
+        cuda = "usr/local/cuda-12.4/targets/x86_64-linux/lib/libcudart.so"
+        for name in (cuda + ".12.4.127", "home/lib64/libcudart.so.11.0",
+                     "path/libcudnn.so.9.1.0", "path/libcudnn_ops.so.8.0.0",
+                     "site/libnccl.so.2.21.5", "path/libnccl.so.3.bak"):
+            self.write(f"root/{name}", "not a library")
+        (self.folder / f"root/{cuda}.12").symlink_to("libcudart.so.12.4.127")
+        (self.folder / "root/site/libnccl.so.2").symlink_to(
+            "libnccl.so.2.21.5")
+        self.write("root/etc/ld.so.cache",
+                   b"glibc\0\1\0/site/libnccl.so.2\0/gone/libcudnn.so.7\0")
+        self.write("root/opt/rocm-6.1.2/.info/version", "6.1.2-119\n")
+        env = {**self.machine(nvml="|"), "CUDA_HOME": "/home",
+               "LD_LIBRARY_PATH": ":/absent:/path"}
+        rows = self.select("SELECT ?v { ?host gpu:libraryVersion ?v }",
+                           env=env)
+        self.assertEqual(sorted(row["v"] for row in rows),
+                         ["cuda=11", "cuda=12.4.127", "cudnn=9.1.0",
+                          "nccl=2.21.5", "rocm=6.1.2"])

@@ -1,11 +1,10 @@
 """--server gives what the server's store gives directly."""
 import json
 import os
-import pty
 import struct
 import subprocess
 
-from harness import PROGRAM, ROOT
+from harness import ROOT
 from leases import STORE, LeaseTest, card
 from machine import MachineTest
 from served import TOKEN, ServedTest
@@ -54,6 +53,8 @@ class EqualityTest(ServedTest):
                        env={**source, **(env or {})})
             for source in ({"GPUKG_STORE": "served/fleet.db"},
                            {"GPUKG_SERVER": self.server.url}))
+        self.assertEqual(remote.returncode, local.returncode, arguments)
+        self.assertEqual(remote.returncode == 2, status == 2, remote.stderr)
         self.assertEqual(remote.stdout, local.stdout, arguments)
         self.assertEqual(remote.stderr, local.stderr, arguments)
         return remote
@@ -131,23 +132,9 @@ class EqualityTest(ServedTest):
         self.same("reason")
         self.same("reason", "--count")
 
-    def on_terminal(self, *arguments, **variables):
-        near, far = pty.openpty()
-        with subprocess.Popen([PROGRAM, *arguments], cwd=self.folder, stdout=far,
-                              stderr=far, env={"TERM": "xterm", **variables}):
-            os.close(far)
-            shown = b""
-            with open(near, "rb", buffering=0) as terminal:
-                try:
-                    while block := terminal.read(4096):
-                        shown += block
-                except OSError:
-                    pass
-        return shown
-
     def test_colour_and_order_on_a_terminal(self):
         shown = self.on_terminal("devices", GPUKG_SERVER=self.server.url)
-        self.assertIn(b"\033[1;31mfailed", shown)
+        self.assertIn("\033[1;31mfailed", shown)
         self.assertEqual(shown,
                          self.on_terminal("devices", GPUKG_STORE="served/fleet.db"))
 

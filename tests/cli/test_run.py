@@ -6,7 +6,8 @@ import subprocess
 
 from harness import PROGRAM
 from leases import STORE
-from runs import MEMORY, UNTIL_DONE, RunTest, is_alive
+from processes import is_running
+from runs import MEMORY, UNTIL_DONE, RunTest
 
 
 class CommandTest(RunTest):
@@ -86,14 +87,14 @@ class CommandTest(RunTest):
         pids = self.lines("pids", 2)
         self.run_script("true", status=4)
         process.kill()
-        self.wait_until(lambda: not any(map(is_alive, pids)))
+        self.wait_until(lambda: not any(map(is_running, pids)))
         self.wait_until(lambda: not os.path.exists(self.lines("report")[0]))
         self.assertEqual(self.leases("--all")[0]["state"], "lapsed")
         self.run_script("true")
 
     def test_nothing_stays_on_the_device_after_the_command(self):
         done = self.run_script("setsid sleep 600 & echo $!")
-        self.assertFalse(is_alive(int(done.stdout)))
+        self.assertFalse(is_running(int(done.stdout)))
         self.assertIn("left running", done.stderr)
 
     def test_the_command_ends_with_its_time_or_its_release(self):

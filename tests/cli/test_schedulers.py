@@ -1,6 +1,4 @@
 """A cluster known only from its scheduler."""
-import unittest
-
 from harness import ROOT, CliTest
 
 FIXTURES = ROOT / "tests" / "fixtures" / "schedulers"
@@ -37,7 +35,3 @@ class SchedulersTest(CliTest):
     def test_replicas_are_not_gpus(self):
         self.gpukg("check", "--data", FIXTURES / "nodes.json", "--gpus", "2",
                    status=1)
-
-
-if __name__ == "__main__":
-    unittest.main()

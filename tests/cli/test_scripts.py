@@ -267,7 +267,9 @@ class Scripts(JobFileTest):
         gpus = {"bloom-176b-eval": 8, "bloom-176b-train": 192, "jax": 8,
                 "open-r1-serve": 16, "open-r1-train": 8}
         self.data = ("--data", self.turtle("card.ttl", CARD))
-        for path in sorted((SHARED / "samples" / "sbatch").iterdir()):
+        paths = sorted((SHARED / "samples" / "sbatch").iterdir())
+        self.assertLessEqual(set(gpus), {path.stem for path in paths})
+        for path in paths:
             job = self.write("job.sh", "#!/bin/bash\n" + path.read_text())
             report = self.expect(
                 job, "infeasible" if path.stem in gpus else "feasible")

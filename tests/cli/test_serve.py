@@ -6,7 +6,6 @@ import signal
 import sqlite3
 import subprocess
 import time
-import unittest
 import urllib.parse
 from concurrent.futures import ThreadPoolExecutor
 
@@ -273,8 +272,8 @@ class DescriptionTest(ServedTest):
         self.assertIn('seconds_count{route="/api/import",code="200"} 2\n', text)
         self.assertIn('seconds_count{route="none",code="404"} 1\n', text)
 
-    @unittest.skipUnless(PROMTOOL, "needs promtool, which scripts/test.sh fetches")
     def test_promtool_accepts_the_metrics(self):
+        self.assertTrue(PROMTOOL, "promtool is absent; scripts/test.sh fetches it")
         done = subprocess.run([PROMTOOL, "check", "metrics"], input=self.metrics(),
                               capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
@@ -285,6 +284,7 @@ class DescriptionTest(ServedTest):
         self.assertLessEqual({"/sparql", "/api/import", "/metrics", "/healthz"},
                              set(paths))
         self.assertEqual(paths["/api/import"]["post"]["security"], [{"token": []}])
+        tried = set()
         for path, methods in paths.items():
             allowed = server.request("PUT", path, status=405).headers["Allow"]
             self.assertEqual(set(allowed.lower().split(", ")) - {"head"}, set(methods))
@@ -294,3 +294,5 @@ class DescriptionTest(ServedTest):
                     answer = server.post(path, content["example"], status=None,
                                          headers={"Content-Type": kind, **BEARER})
                     self.assertEqual(answer.status, 200, f"{path}: {answer.text}")
+                    tried.add(path)
+        self.assertIn("/api/check", tried)

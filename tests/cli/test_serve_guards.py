@@ -5,9 +5,9 @@ import select
 import signal
 import socket
 import ssl
-import subprocess
 import unittest
 
+from certificates import make_certificate
 from served import (BEARER, ENDLESS, PATIENCE, TOKEN, ServedTest, receive,
                     wait_until)
 from stores import STORE, report
@@ -134,13 +134,11 @@ class AccessTest(GuardTest):
         self.assertEqual(self.status_on(nameless), 400)
 
     def test_tls(self):
-        subprocess.run(
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
-            "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key -out cert"
-            .split(), cwd=self.folder, check=True, capture_output=True)
+        own = make_certificate(self.folder, "own",
+                               "ec -pkeyopt ec_paramgen_curve:P-256")
         server = self.serve(
-            *STORE, "--tls-cert", "cert", "--tls-key", "key",
-            context=ssl.create_default_context(cafile=self.folder / "cert"))
+            *STORE, "--tls-cert", own, "--tls-key", "own.key",
+            context=ssl.create_default_context(cafile=self.folder / own))
         self.assertTrue(server.url.startswith("https://"))
         server.upload(report(1), host="a")
         self.assertTrue(server.get(ASK).json()["boolean"])

@@ -2,7 +2,6 @@
 import select
 import socket
 import time
-import unittest
 
 import generated as make
 from served import BEARER, ENDLESS, PATIENCE, ServedTest, receive, wait_until
@@ -176,7 +175,3 @@ class Time(ServerLimitTest):
             answer = self.serve(*STORE, *options).get("/sparql", query=ENDLESS, brief=1,
                                                       status=503)
             self.assertIn(f"time limit of {limit}", answer.text)
-
-
-if __name__ == "__main__":
-    unittest.main()

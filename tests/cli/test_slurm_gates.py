@@ -2,14 +2,13 @@
 import os
 import re
 import shutil
-import time
+import subprocess
 
-from harness import PROGRAM, ROOT
+from harness import FAKES, PROGRAM, ROOT, CliTest, environment
 from served import TOKEN, ServedTest
 from slurm_cluster import running_cluster
 
 HOOKS = ROOT / "app/deploy/slurm"
-FAKES = PROGRAM.parent / "fakes"
 # Each node's cards, as tests/probes/fakes/README.md writes them.
 CARDS = {"n1": "|uuid=1|uuid=2|uuid=3|uuid=4",
          "n2": "name=Tesla V100-SXM2-32GB,memory=32768,major=7|uuid=5|uuid=6"}
@@ -183,11 +182,9 @@ class HookCases:
     def test_z_a_slow_gpukg_lets_the_job_through(self):
         shipped = re.search(r"SECONDS=(.*)", (HOOKS / "gpukg.conf").read_text())
         self.assertLess(float(shipped[1]), 2)
-        self.configure(self.program("sleep 50; echo rejected; exit 1"),
+        self.configure(self.program("sleep 600; echo rejected; exit 1"),
                        seconds=shipped[1])
-        start = time.monotonic()
         self.accepted("#SBATCH -G1\n#GPUKG --memory 200G")
-        self.assertLess(time.monotonic() - start, 40)
         self.assertNotIn("Killed", self.said)
         self.configure(self.program("echo rejected; exit 1"))
         self.assertEqual(self.submit("#SBATCH -G1").returncode == 0, self.rests)
@@ -216,6 +213,45 @@ class CliFilterTest(HookCases, GatedTest):
         self.assert_rejected(
             self.submit(f"#SBATCH -G1\n#GPUKG --model {self.folder}"),
             "gpukg: memory on n1")
+
+
+class LaterOptionsTest(CliTest):
+    """Slurm 22.05 lacks these options, so plain Lua calls the hook as sbatch would."""
+
+    SBATCH = """
+        local options = { type = "sbatch", argv = { "job.sh" }, ntasks = "1",
+                          ["tres-per-task"] = os.getenv("TRES") }
+        local function log(...) print(string.format(...)) end
+        slurm = { SUCCESS = 0, ERROR = 1, log_info = log, log_error = log,
+          json_cli_options = function()
+            return '{"ntasks": "", "tres-per-task": ""}'
+          end }
+        dofile("hooks/cli_filter.lua")
+        os.exit(slurm_cli_pre_submit(options, 0))"""
+
+    def submit(self, tres, memory):
+        self.write("job.sh", f"#!/bin/sh\n#GPUKG --memory {memory}\ntrue\n")
+        done = subprocess.run(
+            ["lua", "-e", self.SBATCH], cwd=self.folder, capture_output=True, text=True,
+            timeout=300, env=environment(self.folder, {"TRES": tres}))
+        self.assertEqual(done.stderr, "")
+        return done.returncode, done.stdout
+
+    def test_gpus_in_tres_per_task_are_judged(self):
+        install(self.folder / "hooks")
+        self.write("bin/sinfo", "#!/bin/sh\necho n1\n")
+        (self.folder / "bin/sinfo").chmod(0o755)
+        self.write("hooks/gpukg.conf", f"GPUKG='{PROGRAM}'\nGPUKG_STORE=fleet.db\n"
+                   f"GPUKG_SECONDS=120\nPATH='{self.folder}/bin':$PATH\n")
+        self.gpukg("import", "--store", "fleet.db", self.write(
+            "records", "NodeName=n1 CPUTot=16 Gres=gpu:a100:4 State=IDLE\n"))
+        for tres, memory, reason in (("gres/gpu=1", "200G", REASON),
+                                     ("cpu=2,gres/gpu:a100=5", "1G", "5 per task")):
+            status, said = self.submit(tres, memory)
+            self.assertEqual(status, 1, said)
+            self.assertIn(reason, said)
+        self.assertEqual(self.submit("gres/gpu=4", "1G"), (0, ""))
+        self.assertEqual(self.submit("cpu=2", "200G"), (0, ""))
 
 
 class CollectingTest(GatedTest):

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import time
-import unittest
 
 import rdflib
 
@@ -355,7 +354,3 @@ class BackupTest(StoreTest):
         self.refused("restore", "-", *STORE, stdin=backup, saying="not empty")
         self.refused("import", self.write("b.nq", backup), *STORE,
                      saying="gpukg restore")
-
-
-if __name__ == "__main__":
-    unittest.main()

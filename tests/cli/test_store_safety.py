@@ -9,7 +9,6 @@ import resource
 import sqlite3
 import subprocess
 import time
-import unittest
 
 from harness import PROGRAM, ROOT
 from stores import AT_MARCH, MARCH, STORE, StoreTest, report
@@ -145,7 +144,3 @@ class SafetyTest(StoreTest):
         self.assertEqual(self.devices("--store", "new.db", *AT_MARCH), self.devices())
         self.assertIn("updated", self.add(1, when=MARCH + 9).stdout)
         self.assertEqual(self.column("health"), ["ok", "ok"])
-
-
-if __name__ == "__main__":
-    unittest.main()

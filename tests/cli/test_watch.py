@@ -1,6 +1,7 @@
 """The loop of probe, compare and update."""
 import json
 import signal
+import threading
 
 from leases import STORE, LeaseTest, workload_iri
 
@@ -8,8 +9,7 @@ from leases import STORE, LeaseTest, workload_iri
 class WatchTest(LeaseTest):
     def show(self, script):
         """Change what NVML shows from the next probe on."""
-        self.write("next", script)
-        (self.folder / "next").replace(self.folder / "script")
+        self.swap("script", script)
 
     def watch(self, *arguments):
         env = self.machine(nvml=f"@{self.folder}/script")
@@ -18,8 +18,9 @@ class WatchTest(LeaseTest):
     def until(self, watcher, name, after=None):
         """Read changes up to that of a property, and return them."""
         # A watcher that never prints it must not hang the tests.
-        signal.alarm(300)
-        self.addCleanup(signal.alarm, 0)
+        deadline = threading.Timer(300, watcher.kill)
+        deadline.start()
+        self.addCleanup(deadline.cancel)
         seen = []
         for line in watcher.stdout:
             seen.append(json.loads(line))

@@ -468,7 +468,3 @@ class WebTest(unittest.TestCase):
         self.browser.click("Refresh")
         self.shows(".failure", "The server cannot be reached")
         self.assertIn("ERR_CONNECTION_REFUSED", self.browser.complaints()[-1])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -9,6 +9,14 @@ foreach(script ${scripts})
                        ENVIRONMENT GPUKG=${PROJECT_BINARY_DIR}/gpukg)
 endforeach()
 
+# test_client.py preloads this, which hides some of libcurl's functions.
+add_library(other_curl MODULE ${CMAKE_CURRENT_LIST_DIR}/other_curl.c)
+set_target_properties(other_curl PROPERTIES PREFIX "" C_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+target_compile_options(other_curl PRIVATE -fno-sanitize=all)
+target_link_options(other_curl PRIVATE -fno-sanitize=all)
+target_link_libraries(other_curl PRIVATE PkgConfig::libcurl ${CMAKE_DL_LIBS})
+
 # The example kernels' programs, in build/examples. The drivers that they load
 # leak, and their loops are long, so they are optimised and not sanitized.
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/kernels

@@ -7,7 +7,7 @@ import unittest
 from running import check_main_job, open_folder, run
 
 
-@unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is not Debian")
+@unittest.skipUnless(shutil.which("dpkg-query"), "this is not Debian")
 class PackageTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

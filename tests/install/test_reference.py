@@ -39,6 +39,7 @@ class ManTest(unittest.TestCase):
     def test_it_has_every_option_and_example_as_it_is_typed(self):
         parts = re.split(r"(?m)^   gpukg (\w+)", self.show(400))
         sections = dict(zip(parts[1::2], parts[2::2]))
+        self.assertIn("check", sections)
         self.assertEqual(list(sections), list(helps()))
         for command, text in helps().items():
             section = " ".join(sections[command].split())
