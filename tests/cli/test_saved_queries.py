@@ -105,3 +105,11 @@ class SavedQueriesTest(CliTest):
         self.assertEqual(self.answer("idle", *later), [])
         self.assertIn("n2,2026-03-02T09:31:00Z,1",
                       self.answer("last-seen", *later))
+
+    def test_what_a_scheduler_holds_is_not_free(self):
+        done = self.gpukg(
+            "query", "--saved", "free-memory", "--results", "csv",
+            "--data", ROOT / "tests/cases/scheduler-ageing/input.ttl")
+        self.assertEqual(
+            done.stdout.splitlines()[1:],
+            ["urn:example:shared,urn:example:beside,,0.0,assumed"])
