@@ -88,6 +88,12 @@ void gkg_image_bytes(GkgImage *image, void *bytes, size_t size) {
   }
 }
 
+void gkg_image_flag(GkgImage *image, bool *flag) {
+  uint8_t byte = *flag;
+  GKG_IMAGE_VALUE(image, byte);
+  *flag = byte != 0;
+}
+
 void *gkg_image_block(GkgImage *image, void *block, size_t count,
                       size_t capacity, size_t size) {
   const GkgBlockHeader expected = {capacity * size, true};

@@ -42,6 +42,9 @@ void gkg_image_bytes(GkgImage *image, void *bytes, size_t size);
 #define GKG_IMAGE_VALUE(image, value)                                          \
   gkg_image_bytes((image), &(value), sizeof(value))
 
+/// A damaged byte would be no bool, and releasing what was read may load it.
+void gkg_image_flag(GkgImage *image, bool *flag);
+
 /// Copies a number of things that each take a byte or more of the image. Gives
 /// 0 after a failure.
 size_t gkg_image_count(GkgImage *image, size_t count);

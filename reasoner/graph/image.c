@@ -61,7 +61,7 @@ static void copy_links(GkgImage *image, GkgLinks *links) {
   GKG_IMAGE_VECTOR(image, links->kinds);
   gkg_image_tuples(image, &links->watched_predicates);
   gkg_image_tuples(image, &links->watched_nodes);
-  GKG_IMAGE_VALUE(image, links->watches_all);
+  gkg_image_flag(image, &links->watches_all);
   const size_t count = gkg_image_count(image, links->disjoint.count);
   for (size_t i = 0; i < count && image->status == GKG_OK; ++i) {
     if (gkg_image_is_reading(image)) {
@@ -111,7 +111,7 @@ static GkgStatus copy_engine(GkgImage *image, GkgEngine *engine) {
   gkg_image_expect(image, bare == engine->bare);
   gkg_image_store(image, engine->store);
   GKG_TRY(gkg_image_verify(image));
-  GKG_IMAGE_VALUE(image, engine->ageing.timed);
+  gkg_image_flag(image, &engine->ageing.timed);
   GKG_IMAGE_VALUE(image, engine->ageing.as_of);
   copy_sources(image, engine);
   copy_links(image, &engine->links);
