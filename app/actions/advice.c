@@ -1,25 +1,25 @@
 #include "actions/advice.h"
 
-#include <stdarg.h>
+#include "base/print.h"
 
 /// A trial costs in proportion to the fleet, so a large one gets few.
 enum { DEVICE_TRIALS = 160000, FEWEST_TRIALS = 4, MOST_PARTITIONS = 3 };
 
 GkgStatus gkg_advice_say(GkgAdvice *advice, const char *format, ...) {
   GkgReport *report = advice->report;
-  char text[512];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
+  const char *text = gkg_arena_vprintf(&report->arena, format, arguments);
   va_end(arguments);
+  if (!text) {
+    return GKG_OUT_OF_MEMORY(advice->trials.error);
+  }
   for (size_t i = 0; i < report->suggestions.count; ++i) {
     if (strcmp(report->suggestions.items[i], text) == 0) {
       return GKG_OK;
     }
   }
-  const char *kept = gkg_arena_copy(&report->arena, text, strlen(text));
-  return kept ? GKG_PUSH(report->suggestions, advice->trials.error, kept)
-              : GKG_OUT_OF_MEMORY(advice->trials.error);
+  return GKG_PUSH(report->suggestions, advice->trials.error, text);
 }
 
 GkgStatus gkg_advice_offer(GkgAdvice *advice, const GkgJobChange *change,

@@ -1,6 +1,7 @@
 #include "import/cluster.h"
 
 #include "base/caseless.h"
+#include "base/print.h"
 
 #include <string.h>
 
@@ -37,16 +38,11 @@ char *gkg_cluster_copy(GkgCluster *cluster, const char *text, size_t length) {
 char *gkg_cluster_print(GkgCluster *cluster, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  char *text = gkg_cluster_ok(cluster)
+                   ? gkg_arena_vprintf(&cluster->arena, format, arguments)
+                   : NULL;
   va_end(arguments);
-  char *text = gkg_cluster_array(cluster, size, 1);
-  if (!text) {
-    return cluster->empty;
-  }
-  va_start(arguments, format);
-  vsnprintf(text, size, format, arguments);
-  va_end(arguments);
-  return text;
+  return gkg_reading_allocated(cluster->out, text) ? text : cluster->empty;
 }
 
 const char *gkg_cluster_name(GkgCluster *cluster, const char *kind,

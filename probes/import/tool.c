@@ -1,6 +1,7 @@
 #include "import/tool.h"
 
 #include "base/hash.h"
+#include "base/print.h"
 #include "common/report.h"
 
 #include <math.h>
@@ -89,12 +90,11 @@ const char *gkg_tool_copy(GkgTool *tool, const char *text, size_t length) {
 }
 
 const char *gkg_tool_format(GkgTool *tool, const char *format, ...) {
-  char text[512];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
+  char *text = gkg_arena_vprintf(&tool->arena, format, arguments);
   va_end(arguments);
-  return gkg_tool_copy(tool, text, strlen(text));
+  return gkg_reading_allocated(tool->out, text) ? text : "";
 }
 
 const char *gkg_tool_name(GkgTool *tool, const char *kind, const char *host,

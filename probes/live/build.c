@@ -51,20 +51,23 @@ static void publish_facts(GkgEmitter *out, const char *subject,
 
 static void publish_kernels(GkgSurvey *survey, const char *build,
                             const GkgSightings *parts) {
-  const char *names = "";
+  GkgBuffer names = {0};
   for (size_t i = 1; i < parts->count; ++i) {
     const GkgFactList *facts = &parts->items[i].facts;
     const char *name = gkg_facts_value(facts, "entryName");
     const char *kernel = gkg_survey_format(survey, "%s:%04zu", build, i);
-    names = gkg_survey_format(survey, "%s%s%s", names, i > 1 ? ", " : "",
-                              name ? name : "");
+    gkg_buffer_printf(&names, "%s%s", i > 1 ? ", " : "", name ? name : "");
     survey->out.call = "clCreateKernelsInProgram";
     gkg_emit_iri(&survey->out, build, GPU("builtKernel"), kernel);
     publish_facts(&survey->out, kernel, facts);
   }
   survey->out.call = "clCreateKernelsInProgram";
+  if (names.failed) {
+    survey->out.status = GKG_OUT_OF_MEMORY(survey->out.error);
+  }
   gkg_emit_text(&survey->out, build, GPU("entryNames"),
-                *names ? names : "none");
+                names.length ? names.data : "none");
+  gkg_buffer_free(&names);
 }
 
 static void publish_outcome(GkgSurvey *survey, const char *build,

@@ -1,8 +1,14 @@
 #include "live/survey.h"
 
+#include "base/print.h"
 #include "common/report.h"
 
-#include <stdarg.h>
+static const char *or_empty(GkgSurvey *survey, const char *allocated) {
+  if (!allocated && survey->out.status == GKG_OK) {
+    survey->out.status = GKG_OUT_OF_MEMORY(survey->out.error);
+  }
+  return allocated ? allocated : "";
+}
 
 // Moves `text` into the arena.
 static const char *keep(GkgSurvey *survey, GkgBuffer *text) {
@@ -11,21 +17,15 @@ static const char *keep(GkgSurvey *survey, GkgBuffer *text) {
           ? NULL
           : gkg_arena_copy(&survey->arena, gkg_buffer_text(text), text->length);
   gkg_buffer_free(text);
-  if (!copy && survey->out.status == GKG_OK) {
-    survey->out.status = GKG_OUT_OF_MEMORY(survey->out.error);
-  }
-  return copy ? copy : "";
+  return or_empty(survey, copy);
 }
 
 const char *gkg_survey_format(GkgSurvey *survey, const char *format, ...) {
-  char line[1024];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(line, sizeof line, format, arguments);
+  const char *text = gkg_arena_vprintf(&survey->arena, format, arguments);
   va_end(arguments);
-  GkgBuffer text = {0};
-  gkg_buffer_add_text(&text, line);
-  return keep(survey, &text);
+  return or_empty(survey, text);
 }
 
 const char *gkg_survey_name(GkgSurvey *survey, const char *kind,

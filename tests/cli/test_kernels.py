@@ -86,6 +86,12 @@ class CompilerTest(KernelTest):
         self.one_reason(self.check(*words, "--kernel-name", "tile", status=1),
                         "kernel-build", "no kernel called tile; it has fill, tiled")
 
+    def test_every_kernel_of_a_large_file_is_named(self):
+        names = [f"a_kernel_with_a_long_name_{n:02}" for n in range(40)]
+        self.write("k.cl", "".join(f"kernel void {name}() {{}}\n" for name in names))
+        self.one_reason(self.check("--kernel-name", "other", status=1),
+                        "kernel-build", ", ".join(names))
+
     def test_bad_options_fail_the_build(self):
         self.write("k.cl", FILL)
         self.one_reason(self.check("--build-options", "-no-such", status=1),
