@@ -168,8 +168,26 @@ static GkgStatus solve_parts(Attempt *attempt, size_t count) {
   return status;
 }
 
-static GkgStatus blame(Attempt *attempt, const GkgPattern *part,
-                       GkgSteps *steps) {
+/// Says so if the filter at `place` is an error on the witness, which then
+/// fails its negation too. This fixes the seeds to the witness.
+static GkgStatus add_any_error(Attempt *attempt, size_t place) {
+  const GkgPattern *filter = attempt->parts.items[place];
+  const GkgExpr negation = {GKG_OP_NOT, .arguments = &filter->expr, .count = 1};
+  const GkgPattern opposite = {GKG_PATTERN_FILTER, .expr = &negation};
+  memcpy(attempt->seeds, attempt->witness, attempt->width * sizeof(GkgTerm));
+  attempt->parts.items[place] = &opposite;
+  const GkgStatus status = solve_parts(attempt, place + 1);
+  attempt->parts.items[place] = filter;
+  if (status == GKG_OK) {
+    gkg_buffer_add_text(&attempt->inquiry->explainer->text,
+                        ", with a type error: a value is missing, or of the "
+                        "wrong type, such as text for a number");
+  }
+  return status == GKG_STOP ? GKG_OK : status;
+}
+
+static GkgStatus blame(Attempt *attempt, size_t place, GkgSteps *steps) {
+  const GkgPattern *part = attempt->parts.items[place];
   Inquiry *inquiry = attempt->inquiry;
   GkgExplainer *explainer = inquiry->explainer;
   if (part->kind == GKG_PATTERN_TRIPLE) {
@@ -181,6 +199,9 @@ static GkgStatus blame(Attempt *attempt, const GkgPattern *part,
   const GkgPhraser phraser =
       gkg_explainer_phraser(explainer, attempt->clause->rule, attempt->witness);
   gkg_phrase(&phraser, part);
+  if (part->kind == GKG_PATTERN_FILTER) {
+    GKG_TRY(add_any_error(attempt, place));
+  }
   return gkg_steps_say(explainer, steps, (GkgStep){GKG_STEP_FAILED});
 }
 
@@ -214,7 +235,7 @@ static GkgStatus find_failure(Attempt *attempt, GkgSteps *steps) {
     const GkgStatus status = solve_parts(attempt, i + 1);
     if (status != GKG_STOP) {
       GKG_TRY(status);
-      return blame(attempt, attempt->parts.items[i], steps);
+      return blame(attempt, i, steps);
     }
   }
   gkg_buffer_add_text(&explainer->text,

@@ -174,6 +174,22 @@ class ExplainTest(FleetTest):
         text = self.gpukg("explain", self.FIT, *self.fleet, "--memory", "41GB",
                           status=1).stdout
         self.assertRegex(text, r"fails: .*41000000000.*40000000000")
+        self.assertNotIn("type error", text)
+
+    def test_a_test_that_is_a_type_error_says_so(self):
+        card = self.turtle("card.ttl", 'ex:d gpu:driverVersion "535.54.03" .')
+        for test, status, said in (
+                ("?v < 560", 1, '"535.54.03" < 560, with a type error'),
+                ('xsd:integer(STRBEFORE(?v, ".")) < 500', 1, "< 500\n"),
+                ('xsd:integer(STRBEFORE(?v, ".")) < 560', 0, "Holds")):
+            rules = self.turtle("site.ttl", f'''
+                @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+                ex:old a sh:SPARQLRule ; sh:construct """CONSTRUCT {{ ?d ex:old true }}
+                WHERE {{ ?d gpu:driverVersion ?v FILTER ({test}) }}""" .''')
+            with self.subTest(test):
+                self.assertIn(said, self.gpukg(
+                    "explain", "?d <urn:example:old> true", "--data", card,
+                    "--rules", rules, status=status).stdout)
 
     def test_a_live_fact_is_traced_to_its_driver_call(self):
         text = self.gpukg("explain", "?d gpu:largestAllocation ?size").stdout
