@@ -7,7 +7,7 @@
 enum { CONTEXT_STEP = 256, MOST_HOSTS = 16 };
 
 static const char *const model_codes[] = {"memory", "kv-cache", "parallelism",
-                                          "capability"};
+                                          "capability", "missing-fact"};
 
 /// What the devices that only the model rules out have in common.
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
   size_t count, most_on_host;
 } Prospects;
 
-enum { MEMORY, KV_CACHE, PARALLELISM, CAPABILITY };
+enum { MEMORY, KV_CACHE, PARALLELISM, CAPABILITY, MISSING_FACT };
 
 static size_t model_code(const GkgReason *reason) {
   size_t i = 0;
@@ -69,10 +69,10 @@ static bool splits_tensors(const GkgAdvice *advice) {
          gkg_job_find(advice->trials.job, GKG_JOB_TP);
 }
 
-/// Offers `size` devices for each of `stages`: as tensor shards where the job
-/// splits tensors. `hosts` is 0 to leave them as they are.
-static GkgStatus offer_split(GkgAdvice *advice, uint64_t size, uint64_t stages,
-                             uint64_t hosts, bool *shown) {
+/// `size` devices for each of `stages`: as tensor shards where the job splits
+/// tensors.
+static GkgJobChange split(const GkgAdvice *advice, uint64_t size,
+                          uint64_t stages) {
   const GkgJob *job = advice->trials.job;
   GkgJobChange change = {0};
   if (splits_tensors(advice)) {
@@ -82,6 +82,13 @@ static GkgStatus offer_split(GkgAdvice *advice, uint64_t size, uint64_t stages,
     }
   }
   gkg_job_change_set_number(&change, "gpus", size * stages);
+  return change;
+}
+
+/// `hosts` is 0 to leave them as they are.
+static GkgStatus offer_split(GkgAdvice *advice, uint64_t size, uint64_t stages,
+                             uint64_t hosts, bool *shown) {
+  GkgJobChange change = split(advice, size, stages);
   if (hosts) {
     gkg_job_change_set_number(&change, "nodes", hosts);
   }
@@ -95,6 +102,15 @@ static bool can_split(const GkgAdvice *advice, uint64_t size) {
     divides |= model->working_tp.items[i] == size;
   }
   return divides;
+}
+
+/// The most devices of one host that the model can be split over.
+static uint64_t widest_split(const GkgAdvice *advice, Prospects prospects) {
+  uint64_t size = prospects.most_on_host;
+  while (size > 1 && !can_split(advice, size)) {
+    --size;
+  }
+  return size;
 }
 
 /// The fewest more devices on the job's hosts, or else whole hosts.
@@ -112,10 +128,7 @@ static GkgStatus advise_more_devices(GkgAdvice *advice, Prospects prospects) {
       GKG_TRY(offer_split(advice, size, stages, 0, &shown));
     }
   }
-  uint64_t size = prospects.most_on_host;
-  while (size > 1 && !can_split(advice, size)) {
-    --size;
-  }
+  const uint64_t size = widest_split(advice, prospects);
   for (uint64_t hosts = shape.hosts + 1;
        !shown && !runs_under(advice, "transformers") &&
        !runs_under(advice, "llama.cpp") && hosts <= MOST_HOSTS &&
@@ -156,11 +169,14 @@ static GkgStatus advise_less(GkgAdvice *advice, const char *option,
                         option, largest);
 }
 
-/// Offers the first of `values`, which end in NULL, that helps.
-static GkgStatus offer_first(GkgAdvice *advice, const char *option,
-                             const char *const *values, const char *caveat) {
+static const GkgJobChange unchanged;
+
+/// Offers `base` with the first of `values`, which end in NULL, that helps.
+static GkgStatus offer_first(GkgAdvice *advice, const GkgJobChange *base,
+                             const char *option, const char *const *values,
+                             const char *caveat) {
   for (bool shown = false; !shown && *values; ++values) {
-    GkgJobChange change = {0};
+    GkgJobChange change = *base;
     gkg_job_change_set(&change, option, *values);
     GKG_TRY(gkg_advice_offer(advice, &change, caveat, &shown));
   }
@@ -169,62 +185,116 @@ static GkgStatus offer_first(GkgAdvice *advice, const char *option,
 
 #define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static GkgStatus advise_on_training(GkgAdvice *advice) {
-  const GkgWorkload *job = &advice->report->workload;
-  GKG_TRY(offer_first(advice, "checkpointing", VALUES(""), ""));
-  if (job->shape.devices > 1) {
-    GKG_TRY(offer_first(advice, "zero", VALUES("1", "2", "3"), ""));
+static GkgStatus advise_on_training(GkgAdvice *advice, const GkgJobChange *base,
+                                    uint64_t devices) {
+  const size_t before = advice->report->suggestions.count;
+  GKG_TRY(offer_first(advice, base, "checkpointing", VALUES(""), ""));
+  GkgJobChange start = *base;
+  if (base->count && advice->report->suggestions.count == before &&
+      !gkg_job_find(advice->trials.job, GKG_JOB_CHECKPOINTING)) {
+    gkg_job_change_set(&start, "checkpointing", "");
   }
-  return offer_first(advice, "train", VALUES("lora", "qlora"),
+  if (devices > 1) {
+    GKG_TRY(offer_first(advice, &start, "zero", VALUES("1", "2", "3"), ""));
+  }
+  return offer_first(advice, &start, "train", VALUES("lora", "qlora"),
                      ", if adapters will do");
 }
 
-static GkgStatus advise_on_weights(GkgAdvice *advice) {
+static bool computes_in(const GkgAdvice *advice, const char *dtype) {
+  const char *actual = advice->report->workload.model.dtype;
+  return actual && strcmp(actual, dtype) == 0;
+}
+
+static GkgStatus advise_on_weights(GkgAdvice *advice,
+                                   const GkgJobChange *base) {
   static const char caveat[] = ", at some cost in accuracy";
-  const char *dtype = advice->report->workload.model.dtype;
-  const char *option = gkg_job_find(advice->trials.job, GKG_JOB_QUANTISATION)
-                           ? "quantization"
-                           : "dtype";
-  if (dtype && strcmp(dtype, "fp32") == 0) {
-    GKG_TRY(offer_first(advice, "dtype", VALUES("bf16", "fp16"), caveat));
+  const char *option =
+      base->count || gkg_job_find(advice->trials.job, GKG_JOB_QUANTISATION)
+          ? "quantization"
+          : "dtype";
+  if (computes_in(advice, "fp32")) {
+    GKG_TRY(offer_first(advice, base, "dtype", VALUES("bf16", "fp16"), caveat));
   }
   if (runs_under(advice, "llama.cpp")) {
-    return offer_first(advice, option, VALUES("q8_0", "q4_k_m"), caveat);
+    return offer_first(advice, base, option, VALUES("q8_0", "q4_k_m"), caveat);
   }
   bool shown = false;
-  GkgJobChange eight_bits = {0};
+  GkgJobChange eight_bits = *base;
   gkg_job_change_set(&eight_bits, option, "fp8");
   GKG_TRY(gkg_advice_offer(advice, &eight_bits, caveat, &shown));
   return shown ? GKG_OK
-               : offer_first(advice, option, VALUES("int4"),
+               : offer_first(advice, base, option, VALUES("int4"),
                              ", given a 4-bit copy of the model");
 }
 
+/// `base` leaves the job with so many `devices`.
+static GkgStatus advise_on_size(GkgAdvice *advice, const GkgJobChange *base,
+                                uint64_t devices) {
+  return advice->report->workload.model.training
+             ? advise_on_training(advice, base, devices)
+             : advise_on_weights(advice, base);
+}
+
 static GkgStatus advise_on_memory(GkgAdvice *advice, Prospects prospects) {
-  const GkgModelUse *model = &advice->report->workload.model;
+  const GkgWorkload *job = &advice->report->workload;
   GKG_TRY(advise_more_devices(advice, prospects));
-  GKG_TRY(model->training ? advise_on_training(advice)
-                          : advise_on_weights(advice));
-  GKG_TRY(advise_less(advice, "context", model->context, CONTEXT_STEP));
-  GKG_TRY(advise_less(advice, "batch", model->batch, 1));
+  GKG_TRY(advise_on_size(advice, &unchanged, job->shape.devices));
+  GKG_TRY(advise_less(advice, "context", job->model.context, CONTEXT_STEP));
+  GKG_TRY(advise_less(advice, "batch", job->model.batch, 1));
   if (!runs_under(advice, "vllm")) {
     return GKG_OK;
   }
-  GKG_TRY(offer_first(advice, "max-num-seqs", VALUES("256"), ""));
-  return offer_first(advice, "memory-fraction",
+  GKG_TRY(offer_first(advice, &unchanged, "max-num-seqs", VALUES("256"), ""));
+  return offer_first(advice, &unchanged, "memory-fraction",
                      advice->report->verdict == GKG_BUSY
                          ? VALUES("0.8", "0.7", "0.6", "0.5", "0.4", "0.3")
                          : VALUES("0.95"),
                      "");
 }
 
+static const char fp16_caveat[] = ", if the model keeps its accuracy in it";
+
+/// Whether the job computes in bf16, which a device may lack.
+static bool doubts_bf16(const GkgAdvice *advice, Prospects prospects) {
+  return computes_in(advice, "bf16") &&
+         (prospects.has[CAPABILITY] || prospects.has[MISSING_FACT]);
+}
+
+/// For a job that no one change helps: all the devices of a host, and fp16
+/// where bf16 is in doubt, before the changes to its size.
+static GkgStatus advise_on_several(GkgAdvice *advice, Prospects prospects) {
+  const GkgShape shape = advice->report->workload.shape;
+  const uint64_t widest = widest_split(advice, prospects);
+  const bool widens = shape.hosts == 1 && widest > shape.devices;
+  const uint64_t devices = widens ? widest : shape.devices;
+  const size_t before = advice->report->suggestions.count;
+  GkgJobChange base = widens ? split(advice, widest, 1) : unchanged;
+  if (widens) {
+    GKG_TRY(advise_on_size(advice, &base, devices));
+  }
+  if (advice->report->suggestions.count > before ||
+      !doubts_bf16(advice, prospects)) {
+    return GKG_OK;
+  }
+  bool shown = false;
+  gkg_job_change_set(&base, "dtype", "fp16");
+  if (widens) {
+    GKG_TRY(gkg_advice_offer(advice, &base, fp16_caveat, &shown));
+  }
+  return shown ? GKG_OK : advise_on_size(advice, &base, devices);
+}
+
 GkgStatus gkg_advise_on_model(GkgAdvice *advice) {
   const GkgWorkload *job = &advice->report->workload;
   const Prospects prospects = find_prospects(advice->report);
-  if (prospects.has[CAPABILITY] &&
-      (job->model.present || gkg_job_find(advice->trials.job, GKG_JOB_DTYPE))) {
-    GKG_TRY(offer_first(advice, "dtype", VALUES("fp16"),
-                        ", if the model keeps its accuracy in it"));
+  const size_t before = advice->report->suggestions.count;
+  if (doubts_bf16(advice, prospects) ||
+      (prospects.has[CAPABILITY] &&
+       (job->model.present ||
+        gkg_job_find(advice->trials.job, GKG_JOB_DTYPE)))) {
+    GKG_TRY(
+        offer_first(advice, &unchanged, "dtype", VALUES("fp16"), fp16_caveat));
   }
   if (!job->model.present || !prospects.count) {
     return GKG_OK;
@@ -233,7 +303,11 @@ GkgStatus gkg_advise_on_model(GkgAdvice *advice) {
       job->shape.devices > prospects.most_on_host * job->shape.hosts) {
     GKG_TRY(advise_fewer_shards(advice, prospects));
   }
-  return prospects.has[MEMORY] || prospects.has[KV_CACHE]
-             ? advise_on_memory(advice, prospects)
+  if (!prospects.has[MEMORY] && !prospects.has[KV_CACHE]) {
+    return GKG_OK;
+  }
+  GKG_TRY(advise_on_memory(advice, prospects));
+  return advice->report->suggestions.count == before
+             ? advise_on_several(advice, prospects)
              : GKG_OK;
 }

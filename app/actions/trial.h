@@ -7,7 +7,7 @@
 
 #include <gkg/check.h>
 
-enum { GKG_MOST_CHANGES = 4 };
+enum { GKG_MOST_CHANGES = 6 };
 
 typedef struct {
   size_t count;

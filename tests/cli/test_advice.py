@@ -137,6 +137,27 @@ class SuggestionTest(AdviceTest):
             "infeasible", *self.model("8b"), "--train", "full",
             "--context", "512"))
 
+    def test_changes_are_combined_where_none_helps_alone(self):
+        short = (*self.model("7b"), "--context", "512")
+        self.given(cards(1, 8, capability="7.5"))
+        self.assertEqual(self.follow("infeasible", *short),
+                         ["--dtype fp16 --quantization int4"])
+        self.given(cards(2, 12, capability="7.5"))
+        self.assertEqual(self.follow("infeasible", *short), ["--gpus 2 --dtype fp16"])
+        self.given(cards(4, 16))
+        self.assertEqual(self.follow("infeasible", *self.model("70b")),
+                         ["--gpus 4 --quantization int4"])
+        self.given(cards(8, 80))
+        self.assertEqual(
+            self.follow("infeasible", *self.model("70b"), "--train", "full"),
+            ["--gpus 8 --checkpointing --train qlora"])
+
+    def test_fp16_where_bf16_is_not_known(self):
+        self.given(cards(1, 24).replace('gpu:computeCapability "8.0"',
+                                        "gpu:supports gpu:FP16"))
+        self.assertIn("It fits now with --dtype fp16, if the model keeps its accuracy "
+                      "in it.", self.check("unknown", *self.model("7b"))["suggestions"])
+
     def test_a_change_that_must_wait_says_so(self):
         self.given(cards(2, 80), "ex:a gpu:allocatedDevice ex:h1 .")
         report = self.check("infeasible", *self.model("70b"))
