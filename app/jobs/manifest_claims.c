@@ -169,6 +169,25 @@ static bool are_alike(const GkgItem *left, const GkgItem *right) {
                            gkg_item_at(right, "selectors"));
 }
 
+static void read_mode(GkgManifest *manifest, const GkgItem *wanted,
+                      uint32_t line) {
+  const char *mode = gkg_item_text_at(wanted, "allocationMode");
+  if (!mode || !*mode || !strcmp(mode, "ExactCount")) {
+    return;
+  }
+  if (strcmp(mode, "All") != 0) {
+    GKG_POD_REJECT(manifest, line,
+                   "allocationMode is ExactCount or All, not \"%.60s\"", mode);
+  } else if (gkg_item_text_at(wanted, "count")) {
+    GKG_POD_REJECT(manifest, line,
+                   "allocationMode All takes no count; remove one of the two");
+  } else {
+    GKG_NOT_CHECKED(
+        manifest->request, line,
+        "that all of a node's matching devices are free; one was sought");
+  }
+}
+
 static void read_request(Claims *claims, const GkgItem *item, bool alone) {
   GkgManifest *manifest = claims->manifest;
   GkgRequest *request = manifest->request;
@@ -190,15 +209,7 @@ static void read_request(Claims *claims, const GkgItem *item, bool alone) {
     gkg_layout_add_part(request, layout, 1, item->line);
     return;
   }
-  const char *mode = gkg_item_text_at(wanted, "allocationMode");
-  if (gkg_cluster_is(mode, "All")) {
-    GKG_NOT_CHECKED(
-        request, item->line,
-        "that all of a node's matching devices are free; one was sought");
-  } else if (mode && *mode && !gkg_cluster_is(mode, "ExactCount")) {
-    GKG_POD_REJECT(manifest, item->line,
-                   "allocationMode is ExactCount or All, not \"%.60s\"", mode);
-  }
+  read_mode(manifest, wanted, item->line);
   read_capacity(manifest, wanted, alone);
   gkg_pod_read_tolerations(manifest, gkg_item_at(wanted, "tolerations"),
                            GPU("deviceToleration"));

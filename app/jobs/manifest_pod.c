@@ -173,6 +173,24 @@ uint64_t gkg_pod_gpus(GkgManifest *manifest, const GkgItem *pod) {
   return gpus;
 }
 
+/// The profile as the driver spells it. The device plugin offers 1g.10gb+me as
+/// mig-1g.10gb.me, and may add .shared.
+static const char *driver_profile(GkgCluster *cluster, const char *resource) {
+  static const char shared[] = ".shared";
+  const char *profile = gkg_cluster_mig_profile(cluster, resource);
+  const char *found = profile ? strstr(resource, profile) : NULL;
+  if (!found) {
+    return profile ? profile : resource;
+  }
+  const char *rest = found + strlen(profile);
+  const size_t length =
+      strlen(rest) - (gkg_text_ends(rest, shared) ? strlen(shared) : 0);
+  return length ? gkg_cluster_print(cluster, "%s%c%.*s", profile,
+                                    *rest == '.' ? '+' : *rest, (int)length - 1,
+                                    rest + 1)
+                : profile;
+}
+
 static void add_gpus(GkgManifest *manifest, GkgLayout *layout,
                      const GkgItem *resource, uint64_t count) {
   GkgRequest *request = manifest->request;
@@ -190,7 +208,6 @@ static void add_gpus(GkgManifest *manifest, GkgLayout *layout,
   // What the name says of the hardware, for a fleet without Kubernetes'
   // records.
   const char *others = gpu_resources[row].other_vendors;
-  const char *profile = gkg_cluster_mig_profile(request->cluster, name);
   gkg_request_condition(
       request, part,
       others
@@ -198,7 +215,8 @@ static void add_gpus(GkgManifest *manifest, GkgLayout *layout,
                 request,
                 (GkgTest){"vendor", "matches", .negated = true, .lowered = true,
                           .values = gkg_request_word(request, others)})
-          : gkg_formula_is(request, "profile", NULL, profile ? profile : name),
+          : gkg_formula_is(request, "profile", NULL,
+                           driver_profile(request->cluster, name)),
       text, resource->line);
 }
 
@@ -299,7 +317,7 @@ void gkg_pod_read_tolerations(GkgManifest *manifest, const GkgItem *list,
     gkg_cluster_emit_text(request->cluster, iri, GPU("toleratedEffect"),
                           gkg_item_text_at(item, "effect"));
     const char *relation = gkg_item_text_at(item, "operator");
-    if (!relation || !*relation || gkg_cluster_is(relation, "Equal")) {
+    if (!relation || !*relation || !strcmp(relation, "Equal")) {
       gkg_emit_text(request->cluster->out, iri, GPU("toleratedValue"),
                     value ? value : "");
     } else if (!strcmp(relation, "Gt") || !strcmp(relation, "Lt")) {
@@ -307,7 +325,7 @@ void gkg_pod_read_tolerations(GkgManifest *manifest, const GkgItem *list,
           request, item->line,
           "the bound of a toleration with %s; any value was tolerated",
           relation);
-    } else if (!gkg_cluster_is(relation, "Exists")) {
+    } else if (strcmp(relation, "Exists") != 0) {
       GKG_POD_REJECT(manifest, item->line,
                      "a toleration's operator is Equal, Exists, Gt or Lt");
     }

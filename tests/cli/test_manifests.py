@@ -138,7 +138,8 @@ class Manifests(JobFileTest):
                 (asking(requests={"nvidia.com/gpu": 0}), unequal),
                 (asking(requests={"cpu": 2}, limits={**one, "cpu": 1}),
                  "cpu above its limit; raise"),
-                (pod(1, tolerations=[{"operator": "In"}]), "Equal, Exists")):
+                (pod(1, tolerations=[{"operator": "In"}]), "Equal, Exists"),
+                (pod(1, tolerations=[{"operator": "exists"}]), "Equal, Exists")):
             with self.subTest(spec):
                 job = self.manifest(deployment(spec))
                 shown = self.gpukg("check", job, *self.data, "--json", status=1)
@@ -287,18 +288,22 @@ class Manifests(JobFileTest):
                                      "feasible")
                 self.assertEqual("matching devices are free" in str(report),
                                  mode == "All")
-        report = self.expect(self.claim("A.index == 0", allocationMode="Any"),
-                             "infeasible")
-        self.assertRegex(report["reasons"][0]["text"], "Kubernetes rejects the pod: "
-                         'allocationMode is ExactCount or All, not "Any"')
+        for mode in ("Any", "all", "exactcount"):
+            self.expect(self.claim("A.index == 0", allocationMode=mode), "infeasible",
+                        "Kubernetes rejects the pod: allocationMode is ExactCount or "
+                        f'All, not \\"{mode}\\"')
+        self.expect(self.claim("A.index == 0", allocationMode="All", count=1),
+                    "infeasible", "allocationMode All takes no count")
 
     def test_without_nodes_a_mig_resource_finds_the_slices_of_its_profile(self):
         self.data = ("--data", self.turtle("cards.ttl", FOUR_CARDS + "".join(
-            f"""ex:{profile} a gpu:MIGDevice ; gpu:host <urn:gpukg:host:h1> ;
+            f"""<urn:example:{profile}> a gpu:MIGDevice ; gpu:host <urn:gpukg:host:h1> ;
             gpu:partitionOf ex:c0 ; gpu:migProfile "{profile}" ."""
-            for profile in ("1g.10gb", "3g.40gb"))))
+            for profile in ("1g.10gb", "1g.10gb+me", "3g.40gb"))))
         for name, profile in (("1g.10gb", "1g.10gb"), ("3g.40gb", "3g.40gb"),
                               ("1g.10gb.shared", "1g.10gb"), ("1g.20gb", None),
+                              ("1g.10gb.me", "1g.10gb+me"), ("3g.40gb.me", None),
+                              ("1g.10gb.me.shared", "1g.10gb+me"),
                               ("2g.10gb", None), ("small", None)):
             with self.subTest(name):
                 report = self.expect(
