@@ -424,6 +424,9 @@ void gkg_sbatch_read_directives(GkgSbatch *sbatch) {
                       "sbatch ignores a directive that %s",
                       in_header ? "is indented or not in capitals"
                                 : "follows the first command");
+    } else if (gkg_caseless_compare_n(start, "#GPUKG", strlen("#GPUKG")) == 0) {
+      gkg_request_say(request, at_gate ? GPU("unheeded") : GPU("notChecked"),
+                      line, "a #GPUKG line that is not in capitals");
     } else if (!foreign &&
                (prefix_length(text, "#PBS") || prefix_length(text, "#BSUB"))) {
       foreign = line;

@@ -30,6 +30,10 @@ class Scripts(JobFileTest):
     def script(self, options, body=""):
         return self.write("job.sh", f"#!/bin/sh\n#SBATCH {options}\n{body}\n")
 
+    def test_an_own_line_in_small_letters_is_not_passed_over(self):
+        self.expect(self.script("-G1", "#gpukg --memory 900G"), "feasible",
+                    "not in capitals (line 3)")
+
     def test_directives_are_read_as_sbatch_reads_them(self):
         report = self.expect(self.script(
             "--gres=gpu:8 -J 'a # b' -N3#x",

@@ -90,6 +90,12 @@ class HookCases:
                     self.submit(f"#SBATCH {request}\n#GPUKG --memory 200G"))
         self.assertEqual(self.cluster.run("squeue", "-h").stdout, queue)
 
+    def test_a_need_that_is_nearly_right_is_not_passed_over(self):
+        self.assert_rejected(
+            self.submit("#SBATCH -G1 --comment='gpukg: --memory 200G'"))
+        self.accepted("#SBATCH -G1\n#gpukg --memory 200G")
+        self.assertIn("not in capitals", self.said)
+
     def test_a_server_answers_for_the_store(self):
         server = self.serve("--store", self.home / "fleet.db")
         (self.home / "gpukg.conf").write_text(

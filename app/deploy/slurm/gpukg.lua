@@ -40,11 +40,11 @@ local function write_script(request, script, comment)
   local in_header = true
   for line in (script or ""):gmatch("[^\n]+") do
     in_header = in_header and not line:find("^%s*[^%s#]")
-    if line:find("^%s*#GPUKG") then
+    if line:upper():find("^%s*#GPUKG") then
       table.insert(in_header and lines or late, line)
     end
   end
-  local flags = (comment or ""):match("^gpukg(%s+%-%-.*)")
+  local flags = (comment or ""):match("^gpukg:?(%s+%-%-.*)")
   if flags then
     lines[#lines + 1] = "#GPUKG" .. flags:gsub("%c", " ")
   end
