@@ -34,6 +34,18 @@ class GateTest(ServedTest):
                     self.assertIn("rule:gate-", self.gpukg(
                         "explain", f"?job {fact}", *job, "--gate", *source).stdout)
 
+    def test_unconfirmed_gpus_are_a_doubt_only_for_a_job_that_could_get_them(self):
+        self.write("n1.xml", "<nvidia_smi_log><attached_gpus>1</attached_gpus>"
+                   '<gpu id="00000000:10:00.0"><product_name>NVIDIA A100 80GB PCIe'
+                   "</product_name></gpu></nvidia_smi_log>")
+        for gpus, status, said in (("1", 0, "n1, where gpukg does not know every GPU"),
+                                   ("l4:1", 1, "no node can run this job")):
+            job = self.write("job.sh", script("200G").replace("=1", f"={gpus}"))
+            with self.subTest(gpus):
+                self.assertIn(said, self.gpukg(
+                    "gate", job, "--candidates", "n[1-2]", *DATA, "--data", "n1.xml",
+                    status=status).stdout)
+
     def test_old_records_neither_reject_nor_steer(self):
         self.gpukg("import", "records.txt", "--store", "fleet.db")
 
