@@ -81,7 +81,7 @@ install_test_packages() {
     slurmctld slurmd slurm-client slurm-wlm-basic-plugins munge \
     chromium chromium-driver python3-selenium fonts-liberation \
     clang dpkg-dev file lintian man-db groff-base zsh bash-completion systemd \
-    curl openssl oclgrind locales clinfo clpeak gringo "$@"
+    curl openssl oclgrind locales clinfo clpeak gringo lua5.1 "$@"
   fetch_promtool
   fetch_oxigraph
 }
