@@ -50,8 +50,13 @@ static GkgStatus review_host(const GkgFileReading *reading, GkgError *error) {
                   "going by their file names",
                   gkg_entry_shown(rival), host);
     gkg_error_at(error, gkg_entry_shown(entry), 0);
-    gkg_error_help(error, "put --host NAME before each file, or name each "
-                          "file after its host");
+    gkg_error_help(error, "%s",
+                   strcmp(rival->format, entry->format) == 0
+                       ? "put --host NAME before each file, or name each file "
+                         "after its host"
+                       : "files in different folders may be of different "
+                         "machines; put those of one machine in one folder, "
+                         "or --host NAME before each file");
     return GKG_BAD_INPUT;
   }
   GkgEmitter out = {reading->sink, error};

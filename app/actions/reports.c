@@ -12,9 +12,8 @@ static GkgStatus load_host(GkgGraph *graph, const GkgPolicy *policy,
                            bool *unmatched, GkgError *error) {
   GkgReports resolved = {0};
   GkgStatus status = gkg_host_resolve(policy, reports, count, &resolved, error);
+  *unmatched = *unmatched || gkg_resolved_set_aside(&resolved);
   for (size_t i = 0; status == GKG_OK && i < resolved.count; ++i) {
-    *unmatched = *unmatched ||
-                 gkg_report_value(&resolved.items[i], NULL, GPU("setAsideAs"));
     const GkgSource source = gkg_report_source(&resolved.items[i]);
     status = gkg_graph_load(graph, &source, gkg_report_send, &resolved.items[i],
                             error);

@@ -143,8 +143,10 @@ GkgStatus gkg_edit_touch(GkgEdit *edit, GkgError *error) {
     return GKG_OK;
   }
   edit->touched = true;
-  return gkg_host_resolve(edit->policy, edit->reports.items,
-                          edit->reports.count, &edit->resolved, error);
+  GKG_TRY(gkg_host_resolve(edit->policy, edit->reports.items,
+                           edit->reports.count, &edit->resolved, error));
+  edit->set_aside = gkg_resolved_set_aside(&edit->resolved);
+  return GKG_OK;
 }
 
 /// Whether the engine gives `claim` no meaning of its own, as with all that

@@ -17,6 +17,7 @@ typedef struct {
   const char *host;
   GkgReports reports;
   GkgReports resolved; ///< What `reports` gave when they were last compared.
+  size_t set_aside;    ///< How many of its devices were, before it was touched.
   bool touched;
   bool doubted; ///< It has new statements that the rules may refuse.
 } GkgEdit;

@@ -2,6 +2,7 @@
 #include "actions/shell_word.h"
 #include "actions/stored_backup.h"
 #include "actions/stored_edit.h"
+#include "fleet/resolve.h"
 #include "fleet/update.h"
 #include "store/time.h"
 
@@ -161,15 +162,44 @@ static GkgStatus import_report(GkgEdit *edit, const GkgHostReport *fresh,
   return status;
 }
 
+/// The hosts on which an import leaves more devices uncounted than before.
+typedef struct {
+  const char *first;
+  size_t count;
+} Unmatched;
+
+static void count_unmatched(const GkgEdit *edit, Unmatched *hosts) {
+  if (edit->touched &&
+      gkg_resolved_set_aside(&edit->resolved) > edit->set_aside &&
+      hosts->count++ == 0) {
+    hosts->first = edit->host;
+  }
+}
+
+static void tell_unmatched(const GkgStored *store, Unmatched hosts) {
+  char others[48] = "";
+  if (hosts.count > 1) {
+    snprintf(others, sizeof others, " and of %zu more", hosts.count - 1);
+  }
+  if (hosts.count) {
+    gkg_stored_note(store,
+                    "some devices of the host \"%s\"%s are not counted; `gpukg "
+                    "doctor` says why, and whether they have failed",
+                    hosts.first, others);
+  }
+}
+
 static GkgStatus import_all(GkgEdit *edit, const GkgReports *reports,
                             const GkgHostReport **order,
                             GkgImportResult *results, GkgError *error) {
   Told told = {0};
+  Unmatched unmatched = {0};
   for (size_t i = 0; i < reports->count; ++i) {
     const GkgHostReport *report = order[i];
     GkgImportResult *result = &results[report - reports->items];
     gkg_stored_progress(edit->store, "storing reports", i, reports->count);
     if (!i || strcmp(report->host, edit->host) != 0) {
+      count_unmatched(edit, &unmatched);
       GKG_TRY(gkg_edit_take(edit, report->host, error));
     }
     GKG_TRY(import_report(edit, report, result, error));
@@ -177,6 +207,8 @@ static GkgStatus import_all(GkgEdit *edit, const GkgReports *reports,
       tell_time(edit->store, report, &told);
     }
   }
+  count_unmatched(edit, &unmatched);
+  tell_unmatched(edit->store, unmatched);
   return gkg_edit_flush(edit, error);
 }
 

@@ -256,3 +256,14 @@ GkgStatus gkg_host_resolve(const GkgPolicy *policy,
   gkg_arena_free(&resolver.arena);
   return status;
 }
+
+size_t gkg_resolved_set_aside(const GkgReports *resolved) {
+  size_t count = 0;
+  for (size_t r = 0; r < resolved->count; ++r) {
+    const GkgHostReport *report = &resolved->items[r];
+    for (size_t i = 0; i < report->claims.count; ++i) {
+      count += !strcmp(report->claims.items[i].predicate, GPU("setAsideAs"));
+    }
+  }
+  return count;
+}

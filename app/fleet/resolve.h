@@ -15,4 +15,7 @@ GKG_NODISCARD GkgStatus gkg_host_resolve(const GkgPolicy *policy,
                                          size_t count, GkgReports *resolved,
                                          GkgError *error);
 
+/// How often the `resolved` reports set a device aside, uncounted.
+size_t gkg_resolved_set_aside(const GkgReports *resolved);
+
 #endif

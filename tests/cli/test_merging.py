@@ -91,6 +91,37 @@ class MergingTest(CliTest):
         self.assertIn("No device is known", done.stdout)
         self.assertIn("not counted; `gpukg doctor`", done.stderr)
 
+    def test_a_misnamed_log_is_told_of_at_import_and_at_each_check(self):
+        store = ("--store", "fleet.db")
+        cards = self.write("n1.xml", xml(10, 0, 1, 2))
+        log = self.write("n1-dmesg.txt", XID.format(12))
+        self.assertIn('"n1-dmesg" are not counted',
+                      self.gpukg("import", cards, log, *store).stderr)
+        self.assertIn("matches no known device",
+                      str(self.json("check", "--gpus", "3", *store)["warnings"]))
+        self.assertIn("gpukg retire HOST",
+                      self.gpukg("doctor", *store, status=1).stdout)
+        self.gpukg("retire", "n1-dmesg", *store)
+        self.assertNotIn("not counted",
+                         self.gpukg("import", "--host", "n1", log, *store).stderr)
+        self.assertNotIn("matches no known device", str(
+            self.json("check", "--gpus", "3", *store, status=1)["warnings"]))
+
+    def test_an_import_tells_only_of_devices_that_it_leaves_uncounted(self):
+        def said(name, text):
+            return self.gpukg("import", self.write(name, text),
+                              "--store", "fleet.db").stderr
+
+        self.assertNotIn("not counted", said("records", SLURM))
+        self.assertIn('"n1" are not counted', said("n1.xml", xml(10, 0)))
+        self.assertNotIn("not counted", said("n1.xml", xml(11, 0)))
+
+    def test_files_of_one_name_in_two_folders_need_their_host(self):
+        files = ("--data", self.write("xml/n1.xml", xml(10, 0)),
+                 "--data", self.write("logs/n1.log", XID.format(10)))
+        self.refused("devices", *files, saying="in one folder")
+        self.assertIn("failed", self.gpukg("devices", "--host", "n1", *files).stdout)
+
     def test_a_file_named_after_its_own_host_needs_no_note(self):
         done = self.gpukg("reason", "--data", self.write("n1.txt", SLURM))
         self.assertNotIn("file's name", done.stderr)
