@@ -45,6 +45,9 @@ void gkg_survey_resolve(GkgSurvey *survey) {
       inquiry,
       intent ? intent : gkg_lookup_term(lookup, GPU("InventoryQuestion")),
       gkg_lookup_keep(lookup, &text));
+  if (intent) {
+    gkg_inquiry_cite_fleet(inquiry, intent);
+  }
 }
 
 static const char *value_text(GkgSurvey *survey, const GkgCriterion *criterion,

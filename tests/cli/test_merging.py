@@ -99,6 +99,8 @@ class MergingTest(CliTest):
                       self.gpukg("import", cards, log, *store).stderr)
         self.assertIn("matches no known device",
                       str(self.json("check", "--gpus", "3", *store)["warnings"]))
+        self.assertIn("leaves out a failed card of n1-dmesg",
+                      self.gpukg("ask", "Which card has failed?", *store).stdout)
         self.assertIn("gpukg retire HOST",
                       self.gpukg("doctor", *store, status=1).stdout)
         self.gpukg("retire", "n1-dmesg", *store)
