@@ -37,6 +37,13 @@ static GkgStatus refuse_nul(const char *name, const char *text, size_t length,
   return GKG_BAD_INPUT;
 }
 
+/// In YAML's flow style a key need not start its line.
+static bool has_api_version(const char *text, size_t length) {
+  return gkg_cluster_has_key(text, length, "apiVersion") ||
+         strstr(text, "{apiVersion:") || strstr(text, "{ apiVersion:") ||
+         strstr(text, ", apiVersion:");
+}
+
 /// Reads the `length` bytes of `job->file.text` by their content.
 static GkgStatus read_text(GkgJob *job, size_t length, GkgError *error) {
   const char *name = job->file.name;
@@ -56,7 +63,7 @@ static GkgStatus read_text(GkgJob *job, size_t length, GkgError *error) {
   }
   const bool is_report = gkg_import_recognise(text, length);
   if (gkg_cluster_has_key(text, length, "containers") ||
-      (!is_report && gkg_cluster_has_key(text, length, "apiVersion"))) {
+      (!is_report && has_api_version(text, length))) {
     return gkg_job_read_manifest(job, text, length, error);
   }
   if (is_report) {

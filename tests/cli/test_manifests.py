@@ -62,6 +62,15 @@ class Manifests(JobFileTest):
         return self.write("job.yaml", "".join(
             f"---\n{json.dumps(one, indent=1)}\n" for one in objects))
 
+    def test_a_manifest_in_one_line_of_flow_style(self):
+        rest = ("spec: {containers: [{name: c, resources: "
+                "{limits: {nvidia.com/gpu: 2}}}]}")
+        for head in ("{apiVersion: v1, kind: Pod", "---\n{ apiVersion: v1, kind: Pod",
+                     "{kind: Pod, apiVersion: v1"):
+            with self.subTest(head):
+                job = self.write("job.yaml", f"{head}, {rest}}}\n")
+                self.assertEqual(len(self.expect(job, "feasible")["placement"]), 2)
+
     def test_pods_land_independently(self):
         tolerant = [{"key": "team", "value": "ml"}]
         for spec, replicas, placed in (
