@@ -1,5 +1,6 @@
 #include "launch/figures.h"
 
+#include "base/ascii.h"
 #include "base/caseless.h"
 #include "base/text.h"
 #include "fleet/policy.h"
@@ -45,11 +46,11 @@ static const char *read_number(const char *text, char digits[32],
   if (!gkg_number_read(digits, number)) {
     return NULL;
   }
-  char *end = NULL;
   if (text[length] == 'e' || text[length] == 'E') {
-    const long exponent = strtol(text + length + 1, &end, 10);
-    if (end > text + length + 1 && text[length + 1] != ' ') {
-      *number *= pow(10, (double)exponent);
+    const char *exponent = text + length + 1;
+    if (gkg_is_digit(exponent[*exponent == '+' || *exponent == '-'])) {
+      char *end = NULL;
+      *number *= pow(10, (double)strtol(exponent, &end, 10));
       length = (size_t)(end - text);
     }
   }
