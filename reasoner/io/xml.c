@@ -2,6 +2,7 @@
 #include "io/scan.h"
 #include "io/world.h"
 #include "io/xml_clean.h"
+#include "store/iri.h"
 #include "store/vocabulary.h"
 
 typedef struct {
@@ -61,6 +62,12 @@ static GkgStatus unmark_iri(const Xml *xml, const char **marked) {
   *marked += strncmp(*marked, GKG_XML_IRI_MARK, mark) == 0 ? mark : 0;
   const char *iri = *marked;
   const char *end = iri + strlen(iri);
+  // Raptor joins a namespace and a name without resolving them.
+  if (!gkg_iri_is_absolute(iri, (size_t)(end - iri))) {
+    return gkg_reader_fail(xml->reader, current_place(xml).offset,
+                           "start each xmlns with a scheme, such as https:",
+                           "the IRI <%s> is not absolute", iri);
+  }
   if (gkg_scan_iri(iri, end) == end) {
     return GKG_OK;
   }
