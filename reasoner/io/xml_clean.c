@@ -15,6 +15,9 @@
 
 enum { CHUNK = 1 << 20 };
 
+/// Raptor keeps a tag's length in a byte, and overruns the heap with more.
+enum { LONGEST_LANGUAGE = 255 };
+
 /// What an element holds.
 typedef enum {
   HOLDS_NODES,
@@ -166,6 +169,16 @@ static GkgStatus keep(Cleaner *cleaner, const char *text, const char **kept) {
   return *kept ? GKG_OK : GKG_OUT_OF_MEMORY(cleaner->reader->error);
 }
 
+static GkgStatus keep_language(Cleaner *cleaner, const char *tag,
+                               Scope *scope) {
+  if (strlen(tag) > LONGEST_LANGUAGE) {
+    return gkg_reader_fail(
+        cleaner->reader, offset(cleaner), "write one such as en or pt-BR",
+        "this language tag is longer than %d bytes", LONGEST_LANGUAGE);
+  }
+  return keep(cleaner, tag, &scope->language);
+}
+
 /// Raptor drops such text in silence.
 static GkgStatus check_text(const Cleaner *cleaner, const Scope *scope) {
   if (!scope->has_text || !scope->takes_no_text) {
@@ -215,7 +228,7 @@ static GkgStatus enter(Cleaner *cleaner, const char *element,
       GKG_TRY(
           keep(cleaner, resolve(cleaner, scope->base, value), &scope->base));
     } else if (gkg_text_starts(name, XML_SPACE APART "lang" APART)) {
-      GKG_TRY(keep(cleaner, value, &scope->language));
+      GKG_TRY(keep_language(cleaner, value, scope));
     } else if (is_rdf(name, "parseType")) {
       parse_type = value;
     } else if (!gkg_text_starts(name, XML_SPACE) && !is_rdf(name, "ID") &&

@@ -189,9 +189,18 @@ static void reading_outlasts_a_world_of_the_program(void **state) {
   }
 }
 
+static void a_language_tag_that_raptor_cannot_hold_is_refused(void **state) {
+  (void)state;
+  char text[1024];
+  snprintf(text, sizeof text,
+           ROOT "\n" ABOUT "\n<p xml:lang='a-%0254d'>a</p>" END, 0);
+  assert_refused(text, XML, 3, "longer than 255 bytes");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(statements_have_the_line_of_their_element),
+      cmocka_unit_test(a_language_tag_that_raptor_cannot_hold_is_refused),
       cmocka_unit_test(languages_reach_attributes_too),
       cmocka_unit_test(iris_resolve_against_xml_base),
       cmocka_unit_test(parse_types_are_honoured),
