@@ -194,7 +194,9 @@ class ReplacementTest(LeaseTest):
                            f"<{D2}>", *STORE).stdout
         self.assertIn("--memory 50GiB", proof)
         self.allocate("--needs", "fp64", "--memory", "50GiB")
-        self.assertEqual(self.leases()[0]["replacements"], [D1])
+        # Leases of the same second are listed in the order of their random ids.
+        seen, = (one for one in self.leases() if one["id"] == lease)
+        self.assertEqual(seen["replacements"], [D1])
 
     def test_a_job_with_several_devices_stays_on_its_host(self):
         self.fleet(card("d0"), card("d1"))
