@@ -225,13 +225,9 @@ double gkg_lookup_real(GkgLookup *lookup, GkgTerm subject,
                        const char *property) {
   const GkgTerm term = gkg_lookup_first(lookup, subject, property);
   const char *text = term ? gkg_graph_node(lookup->graph, term).text : "";
-  const bool negative = *text == '-';
   double value = NAN;
-  const size_t length = gkg_quantity_read(text + negative, 0, &value);
-  if (text[negative + length] || !isfinite(value)) {
-    return NAN;
-  }
-  return negative ? -value : value;
+  const char *rest = gkg_quantity_read_signed(text, &value);
+  return rest && !*rest && isfinite(value) ? value : NAN;
 }
 
 GkgTexts gkg_lookup_texts(GkgLookup *lookup, GkgTerm subject,

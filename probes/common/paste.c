@@ -49,29 +49,41 @@ static bool is_quoted(const GkgBuffer *text) {
   return quoted > plain;
 }
 
-/// The length of the terminal's colour code at `at`, or 0.
-static size_t colour_length(const char *at) {
-  if (at[0] != '\x1b' || at[1] != '[') {
+// ECMA-48: parameter and intermediate bytes, and then one final byte.
+size_t gkg_paste_control_length(const char *at, const char *end) {
+  if (end - at < 2 || at[0] != '\x1b' || at[1] != '[') {
     return 0;
   }
-  const size_t length = 2 + strspn(at + 2, "0123456789;");
-  return at[length] == 'm' ? length + 1 : 0;
+  const char *last = at + 2;
+  while (last < end && *last >= ' ' && *last < '@') {
+    ++last;
+  }
+  return (size_t)(last - at) + (last < end && *last >= '@' && *last <= '~');
+}
+
+size_t gkg_paste_no_break_length(const char *at, const char *end) {
+  const size_t length = sizeof no_break - 1;
+  return (size_t)(end - at) >= length && memcmp(at, no_break, length) == 0
+             ? length
+             : 0;
 }
 
 static void tidy_characters(GkgBuffer *text) {
-  size_t kept = 0;
-  for (size_t i = 0; i < text->length; ++i) {
-    const size_t colour = colour_length(text->data + i);
-    if (colour) {
-      i += colour - 1;
-      continue;
+  char *to = text->data;
+  const char *end = text->data + text->length;
+  for (const char *at = text->data; at < end;) {
+    const size_t control = gkg_paste_control_length(at, end);
+    const size_t space = gkg_paste_no_break_length(at, end);
+    if (control && at[control - 1] == 'm') {
+      at += control;
+    } else if (space) {
+      *to++ = ' ';
+      at += space;
+    } else {
+      *to++ = *at++;
     }
-    if (strncmp(text->data + i, no_break, strlen(no_break)) == 0) {
-      text->data[++i] = ' ';
-    }
-    text->data[kept++] = text->data[i];
   }
-  gkg_buffer_truncate(text, kept);
+  gkg_buffer_truncate(text, (size_t)(to - text->data));
 }
 
 void gkg_paste_tidy(GkgBuffer *text) {

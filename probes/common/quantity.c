@@ -36,6 +36,15 @@ size_t gkg_quantity_read(const char *text, int scale, double *value) {
   return length;
 }
 
+const char *gkg_quantity_read_signed(const char *text, double *value) {
+  const char *digits = text + (*text == '-' || *text == '+');
+  const size_t length = gkg_quantity_read(digits, 0, value);
+  if (length && *text == '-') {
+    *value = -*value;
+  }
+  return length ? digits + length : NULL;
+}
+
 static void add_digits(GkgBuffer *text, double value, bool rounded) {
   if (value == 0) {
     gkg_buffer_add_char(text, '0');

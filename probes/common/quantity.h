@@ -9,6 +9,10 @@
 /// 10^`scale`. Returns its length, or 0 if there is none.
 size_t gkg_quantity_read(const char *text, int scale, double *value);
 
+/// Reads such a number after any sign, and returns what follows it; NULL if
+/// `text` starts with none.
+const char *gkg_quantity_read_signed(const char *text, double *value);
+
 /// Appends the fewest digits that read back as `value`, without an exponent.
 /// `value` is finite and not negative.
 void gkg_quantity_add_exact(GkgBuffer *text, double value);

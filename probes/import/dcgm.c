@@ -2,6 +2,7 @@
 #include "import/dcgm.h"
 
 #include "base/caseless.h"
+#include "common/quantity.h"
 
 #include <string.h>
 
@@ -130,7 +131,7 @@ static GkgDcgmMetric find_metric(const GkgDcgmSample *sample) {
 static bool read_value(GkgDcgm *dcgm, const GkgDcgmSample *sample,
                        double *value) {
   GkgTool *tool = &dcgm->tool;
-  const char *rest = gkg_tool_number(sample->value, value);
+  const char *rest = gkg_quantity_read_signed(sample->value, value);
   if (!tool->line_ended) {
     gkg_tool_refuse(tool,
                     "the last line has no line end, so %s may be cut short",

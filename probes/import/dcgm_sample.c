@@ -1,6 +1,7 @@
 #include "import/dcgm_sample.h"
 
 #include "base/caseless.h"
+#include "common/quantity.h"
 #include "import/tool.h"
 
 #include <string.h>
@@ -68,7 +69,7 @@ bool gkg_dcgm_parse_sample(char *line, GkgDcgmSample *sample) {
   *end = '\0';
   at += strcspn(at, " \t");
   double stamp = 0;
-  if (*at && gkg_tool_number(at + strspn(at, " \t"), &stamp)) {
+  if (*at && gkg_quantity_read_signed(at + strspn(at, " \t"), &stamp)) {
     // Prometheus counts milliseconds, and OpenMetrics seconds.
     stamp /= stamp > 1e11 ? 1000 : 1;
     sample->time = stamp > 1e9 && stamp < 1e11 ? (int64_t)stamp : 0;

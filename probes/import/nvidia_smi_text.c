@@ -1,5 +1,6 @@
 #include "import/nvidia_smi_text.h"
 
+#include "common/paste.h"
 #include "import/tool.h"
 
 // The length of the terminal escape at `at`, or 0. A paste can lose the escape
@@ -8,20 +9,13 @@ static size_t escape_length(const char *at, const char *end) {
   static const char *const remains[] = {"^[[4m", "^[[0m", "[4m", "[0m",
                                         "\xef\xbb\xbf"};
   const size_t left = (size_t)(end - at);
-  if (left > 2 && at[0] == '\x1b' && at[1] == '[') {
-    size_t length = 2;
-    while (length < left - 1 && at[length] < '@') {
-      ++length;
-    }
-    return length + 1;
-  }
   for (size_t i = 0; i < GKG_COUNT(remains); ++i) {
     if (*at == *remains[i] && left >= strlen(remains[i]) &&
         memcmp(at, remains[i], strlen(remains[i])) == 0) {
       return strlen(remains[i]);
     }
   }
-  return 0;
+  return gkg_paste_control_length(at, end);
 }
 
 // `line` has room for the bytes and a NUL.
@@ -29,11 +23,12 @@ static void clean_line(const char *at, const char *end, char *line) {
   char *to = line;
   while (at < end) {
     const size_t skipped = escape_length(at, end);
+    const size_t space = gkg_paste_no_break_length(at, end);
     if (skipped) {
       at += skipped;
-    } else if (end - at > 1 && memcmp(at, "\xc2\xa0", 2) == 0) {
+    } else if (space) {
       *to++ = ' ';
-      at += 2;
+      at += space;
     } else {
       *to++ = (char)(*at ? *at : ' ');
       ++at;

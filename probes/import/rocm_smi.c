@@ -3,6 +3,7 @@
 
 #include "base/caseless.h"
 #include "common/document.h"
+#include "common/quantity.h"
 #include "import/cluster.h"
 
 #include <inttypes.h>
@@ -148,7 +149,7 @@ static bool find_number(GkgTool *tool, const Card *card, const char *name,
   if (!text || !strpbrk(text, "0123456789")) {
     return false;
   }
-  const char *rest = gkg_tool_number(text, number);
+  const char *rest = gkg_quantity_read_signed(text, number);
   if (rest &&
       (!*rest || gkg_caseless_compare(rest + strspn(rest, " "), unit) == 0)) {
     return *number >= 0 && *number < 0x1p53;

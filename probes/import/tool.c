@@ -2,9 +2,8 @@
 
 #include "base/hash.h"
 #include "base/print.h"
+#include "common/paste.h"
 #include "common/report.h"
-
-#include <math.h>
 
 GkgStatus gkg_tool_finish(GkgTool *tool) {
   gkg_buffer_free(&tool->line);
@@ -22,17 +21,15 @@ void gkg_tool_refuse(GkgTool *tool, const char *format, ...) {
 }
 
 static void add_plainly(GkgBuffer *line, const char *at, const char *end) {
-  for (; at < end; ++at) {
-    if (*at == '\033' && at + 1 < end && at[1] == '[') {
-      for (at += 2; at + 1 < end && *at < '@';) {
-        ++at;
-      }
-    } else if (*at == '\xc2' && at + 1 < end && at[1] == '\xa0') {
+  while (at < end) {
+    const size_t control = gkg_paste_control_length(at, end);
+    const size_t space = gkg_paste_no_break_length(at, end);
+    if (space) {
       gkg_buffer_add_char(line, ' ');
-      ++at;
-    } else if (*at) { // A crash leaves runs of NUL in a log.
+    } else if (!control && *at) { // A crash leaves runs of NUL in a log.
       gkg_buffer_add_char(line, *at);
     }
+    at += control || space ? control + space : 1;
   }
 }
 
@@ -114,38 +111,6 @@ uint32_t gkg_tool_number_pair(GkgTool *tool, GkgTuples *seen, const char *first,
                                                      tool->out->error))
              ? position
              : GKG_NOT_FOUND;
-}
-
-static const char *add_digits(const char *text, double *value) {
-  for (; gkg_is_digit(*text); ++text) {
-    *value = *value * 10 + (*text - '0');
-  }
-  return text;
-}
-
-const char *gkg_tool_number(const char *text, double *number) {
-  const char *digits = text + (*text == '-' || *text == '+');
-  double value = 0;
-  double exponent = 0;
-  const char *at = add_digits(digits, &value);
-  if (at == digits) {
-    return NULL;
-  }
-  if (*at == '.') {
-    digits = at + 1;
-    at = add_digits(digits, &value);
-    exponent = (double)(digits - at);
-  }
-  if (*at == 'e' || *at == 'E') {
-    double power = 0;
-    digits = at + 1 + (at[1] == '-' || at[1] == '+');
-    const char *end = add_digits(digits, &power);
-    exponent += at[1] == '-' ? -power : power;
-    at = end > digits ? end : at;
-  }
-  value = exponent < 0 ? value / pow(10, -exponent) : value * pow(10, exponent);
-  *number = *text == '-' ? -value : value;
-  return at;
 }
 
 const char *gkg_tool_host(GkgTool *tool, const char *named) {

@@ -67,10 +67,6 @@ enum { GKG_TOOL_PAIR = 4 };
 uint32_t gkg_tool_number_pair(GkgTool *tool, GkgTuples *seen, const char *first,
                               const char *second);
 
-/// Reads a decimal number with any sign, fraction and exponent, and returns
-/// what follows it; NULL if `text` starts with none.
-const char *gkg_tool_number(const char *text, double *number);
-
 /// `named` unless it is empty, else the caller's host. Refuses the input if
 /// there is neither.
 const char *gkg_tool_host(GkgTool *tool, const char *named);
