@@ -39,6 +39,12 @@ def stored(*command: str) -> Work:
                 (*command, "--store", "STORE"))
 
 
+def readings(name: str, step: int) -> Work:
+    return Work(f"One card's `gpu:{name}`, {'rising' if step > 0 else 'falling'}",
+                10000, lambda n: make.readings(n, name, step),
+                ("check", "--memory", "1GiB", "--data", "INPUT"))
+
+
 WORKS = [
     Work("`nvidia-smi -q -x`, GPUs", 100, make.smi_xml, IMPORT),
     Work("`nvidia-smi -q -x`, snapshots", 300, lambda n: make.smi_xml(8) * n, IMPORT),
@@ -74,6 +80,8 @@ WORKS = [
         "data:\n" + each(n, lambda i: f"  k{i}: v\n")), JOB),
     Work("safetensors, tensors", 10000, make.safetensors, MODEL),
     Work("GGUF, tensors", 10000, make.gguf, MODEL),
+    *(readings(name, step) for step in (1, -1)
+      for name in ("memoryCapacity", "reservedMemory", "usedMemory", "freeMemory")),
     stored("check", "--gpus", "4"), stored("check", "--json"), stored("devices"),
     stored("doctor"), stored("ask", "which GPUs are idle"),
     stored("explain", "?d a gpu:GPUDevice"), stored("query", "--saved", "inventory"),

@@ -150,6 +150,14 @@ def turtle(statements: int) -> str:
     return PREFIXES + each(statements, lambda i: f':s{i} :p [ :q "{i}" ] .\n')
 
 
+def readings(count: int, name: str, step: int) -> str:
+    """One card with many values of the size `name`, `step` bytes apart."""
+    capacity = "" if name == "memoryCapacity" else f"gpu:memoryCapacity {80 << 30} ; "
+    values = each(count, lambda i: str((40 << 30) + i * step), ", ")
+    return ("@prefix gpu: <https://w3id.org/gpukg/gpu#> .\n"
+            f"<urn:x:card> a gpu:GPUDevice ; {capacity}gpu:{name} {values} .\n")
+
+
 def rdf_xml(statements: int) -> str:
     return ('<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
             'xmlns="urn:x:">\n' + each(statements, lambda i: (
