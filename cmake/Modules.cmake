@@ -30,6 +30,18 @@ function(gkg_module name folder)
   target_link_libraries(gkg_${name} PUBLIC ${ARG_USES} ${ARG_LIBRARIES})
 endfunction()
 
+# Defines `macro` for `target` as the one number that the Turtle `file` gives for
+# gpu:`property`, in a statement on a line of its own.
+function(gkg_figure target macro file property)
+  set(path ${PROJECT_SOURCE_DIR}/${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(STRINGS ${path} lines REGEX "^[^ #]+ gpu:${property} ")
+  if(NOT lines MATCHES "^[^ ]+ gpu:${property} ([0-9]+(\\.[0-9]+)?) \\.$")
+    message(FATAL_ERROR "${file} must give one number for gpu:${property}")
+  endif()
+  target_compile_definitions(${target} PRIVATE ${macro}=${CMAKE_MATCH_1})
+endfunction()
+
 gkg_module(base reasoner/base LIBRARIES PkgConfig::nettle m)
 gkg_module(store reasoner/store USES base LIBRARIES PkgConfig::gmp)
 gkg_module(io reasoner/io USES store
@@ -51,6 +63,8 @@ gkg_module(nvml probes/nvml USES common LIBRARIES ${CMAKE_DL_LIBS})
 gkg_module(sysfs probes/sysfs USES common)
 gkg_module(import probes/import USES common)
 gkg_module(live probes/live USES opencl nvml sysfs)
+gkg_figure(gkg_live GKG_SPARED_BYTES ontology/launches.ttl sparesBelowBytes)
+gkg_figure(gkg_live GKG_SPARED_SHARE ontology/launches.ttl sparesBelowShare)
 
 gkg_module(models app/models USES common LIBRARIES PkgConfig::libpcre2-8)
 gkg_module(jobs app/jobs USES models import)

@@ -6,14 +6,15 @@
 
 #define RESULT_TIME "http://www.w3.org/ns/sosa/resultTime"
 
-// A GPU context takes some hundred MiB, which a running job may be counting on.
+// The build takes both figures from ontology/launches.ttl.
 static bool is_nearly_full(const GkgFactList *facts) {
   uint64_t capacity = 0;
   uint64_t available = 0;
   return !gkg_facts_hold(facts, GKG_HINT_CLASS, "CPUDevice") &&
          gkg_facts_number(facts, "memoryCapacity", &capacity) &&
          gkg_facts_number(facts, "freeMemory", &available) &&
-         available < (1U << 30) && available < capacity / 2;
+         available < GKG_SPARED_BYTES &&
+         (double)available < (double)capacity * GKG_SPARED_SHARE;
 }
 
 static const GkgFactList *card_facts(const GkgDevice *device) {

@@ -288,6 +288,16 @@ static void a_launch_stays_out_of_a_jobs_way(void **state) {
   assert_string_equal(value_of("launch:*", "driverVersion"), "550.90.07");
 }
 
+static void nearly_full_is_under_a_gibibyte_and_under_half(void **state) {
+  (void)state;
+  add_nvml("|memory=8192,reserved=0,used=7168|memory=8192,reserved=0,used=7169"
+           "|memory=1024,reserved=0,used=512|memory=1024,reserved=0,used=513");
+  launch_on(NVIDIA_ICD "|uuid=1|uuid=2|uuid=3|uuid=4");
+  assert_note(GPU_UUID("02") "): its memory is nearly full");
+  assert_note(GPU_UUID("04") "): its memory is nearly full");
+  assert_int_equal(count_facts(" type KernelLaunch"), 2);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       machine_test(a_gpu_is_described),
@@ -310,6 +320,7 @@ int main(int argc, char **argv) {
       machine_test(a_failed_launch_is_unverified_and_costs_nothing_else),
       machine_test(a_hung_launch_keeps_the_device),
       machine_test(a_launch_stays_out_of_a_jobs_way),
+      machine_test(nearly_full_is_under_a_gibibyte_and_under_half),
   };
   MACHINE_MAIN(argc, argv, tests);
 }
