@@ -7,7 +7,6 @@
 #include "cli/store.h"
 #include "cli/values.h"
 #include "common/system.h"
-#include "graph/limit.h"
 #include "report/blocks.h"
 
 #include <sys/resource.h>

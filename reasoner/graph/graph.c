@@ -23,6 +23,10 @@ void gkg_graph_free(GkgGraph *graph) {
   }
 }
 
+void gkg_graph_limit_derived(GkgGraph *graph, size_t most) {
+  graph->engine.most_derived = most;
+}
+
 void gkg_graph_set_time(GkgGraph *graph, int64_t as_of) {
   gkg_ageing_set_time(&graph->engine, as_of,
                       graph->scores.support.facts.count > 0);

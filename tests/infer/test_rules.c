@@ -1,8 +1,6 @@
 // What rules may say, and how a rule set is refused.
 #include "infer/world.h"
 
-#include "graph/limit.h"
-
 #include <stdlib.h>
 
 static GkgError refusal(const char *rules) {

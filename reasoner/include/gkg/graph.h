@@ -24,6 +24,10 @@ GKG_API GkgGraph *gkg_graph_new(const GkgGraphOptions *options);
 /// Releases `graph`, which may be NULL.
 GKG_API void gkg_graph_free(GkgGraph *graph);
 
+/// Bounds the facts that one run of the rules may add; past that, it fails with
+/// GKG_OVER_LIMIT and names the rule. A new graph has 0, which means no bound.
+GKG_API void gkg_graph_limit_derived(GkgGraph *graph, size_t most);
+
 // Changing assertions. Each call happens whole or not at all.
 
 /// Replaces what `source` asserts with what `reader` sends.
