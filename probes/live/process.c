@@ -52,13 +52,18 @@ static bool plan_files(posix_spawn_file_actions_t *files, const char *input,
 }
 
 // In a group of its own, a child is killed together with what it has started.
+// systemd and Slurm ask every process to stop, and a child that obeyed would
+// pass for a driver's crash. It ends with its parent instead.
 static bool plan_process(posix_spawnattr_t *process) {
   sigset_t all;
-  sigset_t none;
+  sigset_t stops;
   sigfillset(&all);
-  sigemptyset(&none);
+  sigemptyset(&stops);
+  sigaddset(&stops, SIGHUP);
+  sigaddset(&stops, SIGINT);
+  sigaddset(&stops, SIGTERM);
   return !posix_spawnattr_setsigdefault(process, &all) &&
-         !posix_spawnattr_setsigmask(process, &none) &&
+         !posix_spawnattr_setsigmask(process, &stops) &&
          !posix_spawnattr_setflags(process, POSIX_SPAWN_SETPGROUP |
                                                 POSIX_SPAWN_SETSIGDEF |
                                                 POSIX_SPAWN_SETSIGMASK);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +124,11 @@ int script_enter(int device, const char *call, int refusal) {
   if (find_call(device, "hang", call)) {
     take_lock();
     hang();
+  }
+  if (find_call(device, "signals", call)) {
+    kill(getpid(), SIGHUP);
+    kill(getpid(), SIGINT);
+    kill(getpid(), SIGTERM);
   }
   if (find_call(device, "exit", call)) {
     _exit(0);

@@ -61,6 +61,18 @@ static void a_crash_costs_only_its_own_devices(void **state) {
   assert_null(strstr(notes(), "GOOD"));
 }
 
+// systemd and scancel signal every process of a service or job.
+static void a_request_to_stop_is_no_crash_of_a_driver(void **state) {
+  (void)state;
+  add_icd("ONE", "signals=clGetDeviceIDs|signals=clBuildProgram");
+  add_nvml("signals=nvmlInit_v2|");
+  machine.options.launch = true;
+  probe();
+  assert_null(strstr(notes(), "crashed"));
+  assert_devices(2);
+  assert_int_equal(count_facts(" verified true"), 1);
+}
+
 static void hung_drivers_are_killed(void **state) {
   (void)state;
   add_locking_icd("hang=clGetPlatformIDs");
@@ -163,6 +175,7 @@ int main(int argc, char **argv) {
       machine_test(no_driver_is_no_error),
       machine_test(the_host_defaults_to_this_machine),
       machine_test(a_crash_costs_only_its_own_devices),
+      machine_test(a_request_to_stop_is_no_crash_of_a_driver),
       machine_test(hung_drivers_are_killed),
       machine_test(a_process_that_a_driver_leaves_is_killed_too),
       machine_test(what_a_driver_prints_is_not_a_report),
