@@ -93,7 +93,6 @@ static GkgStatus step(Watcher *watcher, GkgError *error) {
     gkg_stored_note(&watcher->watch.store, "the probe failed: %s",
                     failure.message);
   }
-  // The signal may have ended a driver too, whose devices would seem gone.
   GkgStatus status =
       stopping ? GKG_OK
       : watcher->remote
@@ -108,14 +107,16 @@ static GkgStatus step(Watcher *watcher, GkgError *error) {
   return status;
 }
 
-/// A store that fails at once is the wrong one. Later it may be a full disk.
+/// A store that fails at once is the wrong one. Later it may be a full disk, or
+/// a server that was told to stop together with us.
 static GkgStatus repeat(Watcher *watcher, double seconds, size_t count,
                         GkgError *error) {
   catch_signals();
   for (size_t done = 0; !stopping && !ferror(stdout);) {
     const int64_t due = gkg_monotonic_ns() + (int64_t)(seconds * BILLION);
     const GkgStatus status = step(watcher, error);
-    if (++done == count || (status != GKG_OK && done == 1)) {
+    ++done;
+    if (!stopping && (done == count || (status != GKG_OK && done == 1))) {
       return status;
     }
     if (status != GKG_OK) {

@@ -1,6 +1,7 @@
 """The loop of probe, compare and update."""
 import json
 import signal
+import socket
 import threading
 
 from leases import STORE, LeaseTest, workload_iri
@@ -81,6 +82,17 @@ class WatchTest(LeaseTest):
         watcher = self.watch("--interval", "10h")
         self.until(watcher, "deviceCount")
         self.end(watcher, signal.SIGINT)
+
+    def test_a_server_that_stops_with_it_is_no_failure(self):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            server.settimeout(300)
+            url = f"http://127.0.0.1:{server.getsockname()[1]}"
+            watcher = self.start("watch", "--server", url, env=self.machine(nvml="|"))
+            with server.accept()[0]:
+                watcher.terminate()
+        errors = watcher.communicate(timeout=300)[1]
+        self.assertEqual(watcher.returncode, 0, errors)
+        self.assertIn("the update failed", errors)
 
     def test_a_count_of_probes_that_find_nothing_new(self):
         env = self.machine(nvml="|")
