@@ -58,6 +58,20 @@ class PackageTest(unittest.TestCase):
         self.assertNotRegex(script, r"(systemctl|deb-systemd\S*) .*"
                                     r"(?<!-)\b(enable|preset|start|restart)\b")
 
+    def test_a_purge_leaves_the_store_and_no_link_to_a_unit(self):
+        system = open_folder(self.addCleanup)
+        wants = system / "etc/systemd/system/multi-user.target.wants"
+        store = system / "var/lib/gpukg/fleet.db"
+        for folder in (wants, store.parent):
+            folder.mkdir(parents=True)
+        store.touch()
+        for name in ("gpukg-serve", "gpukg-watch", "other"):
+            (wants / f"{name}.service").symlink_to(f"/absent/{name}.service")
+        for action, left in [("remove", 3), ("purge", 1)]:
+            run("env", f"DPKG_ROOT={system}", self.root / "DEBIAN/postrm", action)
+            self.assertEqual(len(os.listdir(wants)), left)
+        self.assertTrue(store.exists())
+
     def test_it_gives_credit(self):
         text = (self.usr / "share/doc/gpukg/copyright").read_text()
         for credit in ["https://kirethresearch.org", "Marijn Haverbeke",
