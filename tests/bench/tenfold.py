@@ -25,6 +25,7 @@ class Work:
     size: int
     generate: Callable[[int], Union[str, bytes]]
     command: Sequence[str]
+    spends_store: bool = False  # Each run then gets a new one.
 
 
 IMPORT = ("import", "INPUT", "--store", "NEW")
@@ -89,7 +90,8 @@ WORKS = [
     stored("backup"),
     Work("`restore`, nodes", 1000, make.scontrol,
          ("restore", "BACKUP", "--store", "NEW")),
-    Work("`allocate`, nodes", 1000, make.scontrol, ("allocate", "--store", "STORE")),
+    Work("`allocate`, nodes", 1000, make.scontrol, ("allocate", "--store", "STORE"),
+         spends_store=True),
     Work("`gate`, nodes", 1000, make.scontrol, ("gate", "SCRIPT", "--store", "STORE")),
 ]
 
@@ -115,13 +117,22 @@ def prepare(bench: Bench, work: Work, size: int, folder: Path) -> dict[str, Path
     return paths
 
 
-def cpu_time(bench: Bench, work: Work, size: int) -> float:
-    """The least of the runs, as other work can only add to it."""
-    folder = bench.work / "tenfold"
-    paths = prepare(bench, work, size, folder)
-    return min(bench.measure([bench.gpukg, *(
-        {**paths, "NEW": folder / f"new{turn}"}.get(word, word)
-        for word in work.command)]).cpu for turn in range(bench.runs))
+def cpu_times(bench: Bench, work: Work, sizes: Sequence[int]) -> list[float]:
+    """The least of each size's runs, as other work can only add to it.
+
+    The sizes take turns, so that a slow spell of the machine falls on them all.
+    """
+    files: dict[int, dict[str, Path]] = {}
+    taken: list[list[float]] = [[] for _ in sizes]
+    for turn in range(bench.runs):
+        for place, size in enumerate(sizes):
+            folder = bench.work / f"tenfold{place}"
+            if turn == 0 or work.spends_store:
+                files[place] = prepare(bench, work, size, folder)
+            paths = {**files[place], "NEW": folder / f"new{turn}"}
+            taken[place].append(bench.measure(
+                [bench.gpukg, *(paths.get(word, word) for word in work.command)]).cpu)
+    return [min(runs) for runs in taken]
 
 
 def tenfold(bench: Bench) -> Section:
@@ -129,8 +140,7 @@ def tenfold(bench: Bench) -> Section:
     for work in WORKS:
         progress(f"tenfold: {work.name}")
         size = max(round(work.size * bench.scale), 1)
-        least, small, large = (cpu_time(bench, work, count)
-                               for count in (1, size, 10 * size))
+        least, small, large = cpu_times(bench, work, (1, size, 10 * size))
         growth = max(large - least, RESOLUTION) / max(small - least, RESOLUTION)
         growths.append((growth, work.name))
         rows.append([work.name, f"{size:,}", *map(duration, (least, small, large)),
