@@ -53,8 +53,9 @@ run_lint() {
   find scripts "${code_folders[@]}" -name '*.py' ! -name 'test_*' \
     \( ! -path 'tests/*' -o -path 'tests/bench/*' \) -print0 |
     xargs -0 --no-run-if-empty /usr/bin/python3 -m mypy
-  # A Node.js that is not Debian's does not look for Debian's modules.
-  NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 app/server/web
+  # A Node.js that is not Debian's does not look for Debian's modules. ESLint's
+  # default format needs packages that Debian only recommends.
+  NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 app/server/web
   tsc --project app/server/web
 }
 
