@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-static const char no_break[] = "\xc2\xa0";
 static const char fence[] = "```";
 
 /// Of the line at `start`, without its line feed.
@@ -49,25 +48,6 @@ static bool is_quoted(const GkgBuffer *text) {
   return quoted > plain;
 }
 
-// ECMA-48: parameter and intermediate bytes, and then one final byte.
-size_t gkg_paste_control_length(const char *at, const char *end) {
-  if (end - at < 2 || at[0] != '\x1b' || at[1] != '[') {
-    return 0;
-  }
-  const char *last = at + 2;
-  while (last < end && *last >= ' ' && *last < '@') {
-    ++last;
-  }
-  return (size_t)(last - at) + (last < end && *last >= '@' && *last <= '~');
-}
-
-size_t gkg_paste_no_break_length(const char *at, const char *end) {
-  const size_t length = sizeof no_break - 1;
-  return (size_t)(end - at) >= length && memcmp(at, no_break, length) == 0
-             ? length
-             : 0;
-}
-
 static void tidy_characters(GkgBuffer *text) {
   char *to = text->data;
   const char *end = text->data + text->length;
@@ -88,7 +68,7 @@ static void tidy_characters(GkgBuffer *text) {
 
 void gkg_paste_tidy(GkgBuffer *text) {
   const char *bytes = gkg_buffer_text(text);
-  if (memmem(bytes, text->length, no_break, strlen(no_break)) ||
+  if (memmem(bytes, text->length, GKG_NO_BREAK, strlen(GKG_NO_BREAK)) ||
       memchr(bytes, '\x1b', text->length)) {
     tidy_characters(text);
   }

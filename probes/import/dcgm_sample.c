@@ -1,8 +1,8 @@
 #include "import/dcgm_sample.h"
 
+#include "base/ascii.h"
 #include "base/caseless.h"
 #include "common/quantity.h"
-#include "import/tool.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 // Finds the snapshots in a saved log, among prompts, warnings and repeats.
 #include "import/nvidia_smi.h"
 
+#include "common/paste.h"
+
 #define ROOT_TAG "<nvidia_smi_log"
 
 // How far into a file a report may start.
@@ -103,12 +105,10 @@ static void blank_process_names(char *text, size_t length) {
 // length.
 static size_t restore_spaces(char *text, size_t length) {
   size_t kept = 0;
-  for (size_t i = 0; i < length; ++i, ++kept) {
-    text[kept] = text[i];
-    if (i + 1 < length && memcmp(text + i, "\xc2\xa0", 2) == 0) {
-      text[kept] = ' ';
-      ++i;
-    }
+  for (size_t i = 0; i < length; ++kept) {
+    const size_t space = gkg_paste_no_break_length(text + i, text + length);
+    text[kept] = (char)(space ? ' ' : text[i]);
+    i += space ? space : 1;
   }
   return kept;
 }
