@@ -25,8 +25,13 @@ eventually() {
 prints() { [[ $("${@:2}") == *"$1"* ]]; }
 shows() { [[ $(systemctl show --value -p "$2" "$1") == "$3" ]]; }
 get() { curl -fsS -H "Authorization: Bearer $token" "$server$1"; }
-as_nobody() { setpriv --reuid nobody --regid nogroup --clear-groups "$@"; }
 save() { install -D -m 600 /dev/stdin "$1"; }
+
+user_check_passes() {
+  setpriv --reuid nobody --regid nogroup --clear-groups \
+    gpukg check --memory 1GiB --store "$store" > /tmp/verdict
+  grep -q '^feasible:' /tmp/verdict
+}
 
 both_show() {
   shows gpukg-serve "$@"
@@ -50,7 +55,7 @@ both_show NRestarts 0
 echo "An ordinary user checks a job against their store"
 curl -fsS -o /dev/null -H "Authorization: Bearer $token" -H 'Content-Type: text/turtle' \
   --data-binary @/srv/fleet.ttl "$server/api/import"
-prints feasible: as_nobody gpukg check --memory 1GiB --store "$store"
+user_check_passes
 
 echo "The server sees a lease end with another user's process"
 setpriv --reuid nobody sleep 1000 &
@@ -96,7 +101,7 @@ eventually get /api/devices
 echo "Both stop cleanly"
 systemctl stop gpukg-watch gpukg-serve
 both_show Result success
-prints feasible: as_nobody gpukg check --memory 1GiB --store "$store"
+user_check_passes
 
 echo "A purge stops them, and keeps the store"
 systemctl start "${units[@]}"
